@@ -1,0 +1,1 @@
+"""Snapfind's algorithms and storage. Nothing here knows about gRPC or HTTP."""

@@ -1,0 +1,62 @@
+"""The files of reference images: each original, and the features derived from it."""
+
+import re
+import secrets
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from datetime import datetime
+
+from snapfind.errors import NotFoundError, StoredFormatError
+from snapfind.features.extraction import REFERENCE, Features, extract
+from snapfind.imaging.decoding import decode
+from snapfind.storage.blobs import Blobs
+
+_IMAGES, _FEATURES = _FOLDERS = ("images", "features")
+
+
+class ReferenceBlobs:
+    """Blobs by reference: a random number, never used twice, so no two rows share a file."""
+
+    def __init__(self, blobs: Blobs) -> None:
+        self._blobs = blobs
+
+    def add(self, image: bytes, features: bytes) -> int:
+        reference = secrets.randbits(63)
+        self._blobs.put(_name(_IMAGES, reference), image, precious=True)
+        self._blobs.put(_name(_FEATURES, reference), features)
+        return reference
+
+    def image(self, reference: int) -> bytes:
+        return self._blobs.get(_name(_IMAGES, reference))
+
+    def features(self, reference: int) -> Features:
+        """The stored features, extracted again if they are lost, damaged or outdated."""
+        try:
+            return Features.from_bytes(self._blobs.get(_name(_FEATURES, reference)))
+        except (NotFoundError, StoredFormatError):
+            features = extract(decode(self.image(reference)).pixels, REFERENCE)
+            self._blobs.put(_name(_FEATURES, reference), features.to_bytes())
+            return features
+
+    def surviving_features(self, references: Iterable[int]) -> dict[int, Features]:
+        """Features by reference, without those deleted since the caller read the record."""
+        found = {}
+        for reference in references:
+            with suppress(NotFoundError):
+                found[reference] = self.features(reference)
+        return found
+
+    def delete(self, references: Iterable[int]) -> None:
+        for reference in references:
+            for folder in _FOLDERS:
+                self._blobs.delete(_name(folder, reference))
+
+    def written_before(self, moment: datetime) -> Iterator[int]:
+        for folder in _FOLDERS:
+            for name in self._blobs.written_before(folder, moment):
+                if re.fullmatch(r"[0-9a-f]{16}", digits := name.rpartition("/")[2]):
+                    yield int(digits, 16)
+
+
+def _name(folder: str, reference: int) -> str:
+    return f"{folder}/{reference >> 56:02x}/{reference:016x}"

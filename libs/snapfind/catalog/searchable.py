@@ -1,0 +1,83 @@
+"""The catalog as search sees it: published products, and the log of changes to them."""
+
+import itertools
+from collections.abc import Collection
+from dataclasses import dataclass
+
+import sqlalchemy as sa
+
+from snapfind.catalog.filters import Tags, tags
+from snapfind.storage.record import Record
+from snapfind.storage.schema import changes, products, reference_images, state
+
+_PUBLISHED = (
+    sa.select(
+        products.c.product_id,
+        products.c.name,
+        products.c.category,
+        products.c.labels,
+        reference_images.c.reference,
+        reference_images.c.reference_image_id,
+    )
+    .join_from(reference_images, products)
+    .where(products.c.published)
+)
+_BY_PRODUCT = _PUBLISHED.where(products.c.product_id.in_(sa.bindparam("ids", expanding=True)))
+_BY_REFERENCE = _PUBLISHED.where(
+    reference_images.c.reference.in_(sa.bindparam("ids", expanding=True))
+)
+
+
+@dataclass(frozen=True)
+class Entry:
+    """What an index holds of a product."""
+
+    product_id: str
+    tags: Tags
+    references: tuple[int, ...]
+
+
+@dataclass(frozen=True)
+class Listed:
+    """A reference that shoppers may be shown."""
+
+    product_id: str
+    name: str
+    reference_image_id: str
+
+
+def changes_after(record: Record, change: int, most: int) -> tuple[int, dict[str, Entry | None]]:
+    """Read on in the log: the number reached, and each product changed, as it is now.
+
+    None stands for one that is deleted, a draft or without images.
+    """
+    log = (
+        sa.select(changes.c.number, changes.c.subject_id)
+        .where(changes.c.number > change, changes.c.subject == "product")
+        .order_by(changes.c.number)
+        .limit(most)
+    )
+    with record.reading() as connection:
+        rows = connection.execute(log).all()
+        last = connection.execute(sa.select(state.c.change)).scalar_one()
+        changed: dict[str, Entry | None] = dict.fromkeys(row.subject_id for row in rows)
+        images = connection.execute(_BY_PRODUCT, {"ids": list(changed)}).all()
+    images = sorted(images, key=lambda row: (row.product_id, row.reference_image_id))
+    for product_id, group in itertools.groupby(images, lambda row: row.product_id):
+        owned = list(group)
+        references = tuple(row.reference for row in owned)
+        changed[product_id] = Entry(
+            product_id, tags(owned[0].category, owned[0].labels), references
+        )
+    return rows[-1].number if len(rows) == most else last, changed
+
+
+def listed(
+    connection: sa.Connection, references: Collection[int], wanted: Tags
+) -> dict[int, Listed]:
+    """Those of `references` that the record, right now, lets a query with this filter find."""
+    return {
+        row.reference: Listed(row.product_id, row.name, row.reference_image_id)
+        for row in connection.execute(_BY_REFERENCE, {"ids": list(references)})
+        if wanted <= tags(row.category, row.labels)
+    }

@@ -1,0 +1,1 @@
+"""A synthetic shop, drawn from a seed."""

@@ -1,0 +1,37 @@
+"""Errors whose message is meant for the user. Anything else that is raised is a bug."""
+
+
+class SnapfindError(Exception):
+    """A failure with a cause the user can act on."""
+
+
+class InvalidInputError(SnapfindError):
+    """The input is malformed, whatever the state of the catalog."""
+
+
+class TooLargeError(InvalidInputError):
+    """The input is past one of `snapfind.limits`."""
+
+
+class NotFoundError(SnapfindError):
+    """The named resource does not exist."""
+
+
+class AlreadyExistsError(SnapfindError):
+    """The chosen id is taken."""
+
+
+class ConflictError(SnapfindError):
+    """The request is well formed, but the present state forbids it."""
+
+
+class UnauthenticatedError(SnapfindError):
+    """The key is missing, unknown or revoked."""
+
+
+class ForbiddenError(SnapfindError):
+    """The caller is known, and may not do this."""
+
+
+class StoredFormatError(SnapfindError):
+    """Stored data is damaged, or in a format that this release cannot read."""

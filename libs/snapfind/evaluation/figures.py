@@ -1,0 +1,78 @@
+"""What happened to each labelled query, and the figures that sum it up."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from statistics import fmean, median
+from typing import Any
+
+from snapfind.catalog.searchable import Listed
+from snapfind.evaluation.queries import LabelledQuery
+from snapfind.recognition.decision import Decision
+from snapfind.recognition.method import Method
+
+# The paper's Figures 4 and 5; with none verified they are its Table 1.
+SWEEP = [
+    (method, verified) for method in (Method.WORDS, Method.PHRASES) for verified in range(0, 51, 10)
+]
+
+
+@dataclass(frozen=True)
+class Trial:
+    """One query, run one way."""
+
+    query: LabelledQuery
+    first: Listed | None = None  # the first candidate
+    score: float = 0
+    matched: bool = False
+    shortlisted: bool = False  # whether the right product was
+    milliseconds: dict[str, float] = field(default_factory=dict)
+
+    @classmethod
+    def of(
+        cls, query: LabelledQuery, decision: Decision, milliseconds: dict[str, float]
+    ) -> "Trial":
+        if not decision.candidates:
+            return cls(query, milliseconds=milliseconds)
+        first = decision.candidates[0]
+        shortlisted = any(c.listed.product_id == query.product_id for c in decision.candidates)
+        return cls(
+            query, first.listed, first.score, decision.match is not None, shortlisted, milliseconds
+        )
+
+    @property
+    def right(self) -> bool:
+        return self.first is not None and self.first.product_id == self.query.product_id
+
+
+def figures(trials: Sequence[Trial]) -> dict[str, Any]:
+    """Percentages for all the trials and for each group, and the median time of each stage."""
+    groups = sorted({trial.query.group for trial in trials} - {""})
+    timed = [trial.milliseconds for trial in trials if trial.milliseconds]
+    stages = {
+        stage: median(times[stage] for times in timed) for stage in (timed[0] if timed else ())
+    }
+    total = median(sum(times.values()) for times in timed) if timed else 0.0
+    return {
+        **_rates(trials),
+        "groups": {
+            group: _rates([t for t in trials if t.query.group == group]) for group in groups
+        },
+        "milliseconds": {
+            stage: round(time, 2) for stage, time in (stages | {"total": total}).items()
+        },
+    }
+
+
+def _rates(trials: Sequence[Trial]) -> dict[str, float | None]:
+    matched = [trial for trial in trials if trial.matched]
+    return {
+        "queries": len(trials),
+        "accuracy": _percent(trials, lambda trial: trial.right),
+        "shortlist_recall": _percent(trials, lambda trial: trial.shortlisted),
+        "matched": _percent(trials, lambda trial: trial.matched),
+        "match_precision": _percent(matched, lambda trial: trial.right),
+    }
+
+
+def _percent(trials: Sequence[Trial], test: Callable[[Trial], bool]) -> float | None:
+    return round(100 * fmean(map(test, trials)), 1) if trials else None

@@ -1,0 +1,31 @@
+"""Labelled queries."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from snapfind.errors import InvalidInputError
+from snapfind.importing.table import beside, read_table
+
+
+@dataclass(frozen=True)
+class LabelledQuery:
+    image: Path
+    product_id: str
+    group: str
+
+
+def read_queries(path: Path) -> list[LabelledQuery]:
+    """Read a CSV with `image`, the right `product_id` and, optionally, a `group`.
+
+    A bad row refuses the file, since leaving it out would change the figures.
+    """
+    queries = []
+    for row in read_table(path, ["image", "product_id"], {"group": "group"}):
+        if "image" not in row.cells or "product_id" not in row.cells:
+            cause = row.error or "the image or the product_id is empty"
+            raise InvalidInputError(f"{path}, line {row.line}: {cause}")
+        image = beside(path, row.cells["image"])
+        queries.append(LabelledQuery(image, row.cells["product_id"], row.cells.get("group", "")))
+    if not queries:
+        raise InvalidInputError(f"{path}: no queries found")
+    return queries

@@ -1,0 +1,58 @@
+"""Everything that recognition needs of one image."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from snapfind.arrays import U8
+from snapfind.features.keypoints import Descriptors, Keypoints
+from snapfind.features.sift import sift
+from snapfind.imaging.decoding import resize
+from snapfind.storage.packing import pack, unpack
+
+# Raise it when extraction changes: stored features of another version are extracted again.
+FORMAT = 1
+
+
+@dataclass(frozen=True)
+class Detail:
+    """How much of an image is kept."""
+
+    keypoints: int
+    thumbnail_side: int
+
+
+# A product fills its reference image but only part of a query, which therefore keeps more.
+REFERENCE = Detail(keypoints=1000, thumbnail_side=64)
+QUERY = Detail(keypoints=1500, thumbnail_side=128)
+
+
+@dataclass(frozen=True)
+class Features:
+    """Local features, and the colours that SIFT does not see."""
+
+    keypoints: Keypoints
+    descriptors: Descriptors
+    thumbnail: U8  # (height, width, 3) sRGB
+    size: tuple[int, int]  # width and height of the image that the keypoints lie in
+
+    def to_bytes(self) -> bytes:
+        return pack(
+            FORMAT,
+            keypoints=self.keypoints,
+            descriptors=self.descriptors,
+            thumbnail=self.thumbnail,
+            size=np.array(self.size),
+        )
+
+    @classmethod
+    def from_bytes(cls, data: bytes) -> "Features":
+        arrays = unpack(FORMAT, data)
+        width, height = arrays.pop("size").tolist()
+        return cls(**arrays, size=(width, height))
+
+
+def extract(pixels: U8, detail: Detail) -> Features:
+    """Features of (height, width, 3) sRGB pixels."""
+    thumbnail = resize(pixels, detail.thumbnail_side)
+    return Features(*sift(pixels, detail.keypoints), thumbnail, (pixels.shape[1], pixels.shape[0]))

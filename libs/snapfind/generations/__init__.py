@@ -1,0 +1,1 @@
+"""What is fitted to the catalog, and how one fit replaces the next."""

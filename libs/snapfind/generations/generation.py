@@ -1,0 +1,86 @@
+"""A generation: everything fitted to the catalog that its indexes depend on."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from snapfind.arrays import F32, I32
+from snapfind.features.extraction import Features
+from snapfind.features.keypoints import DIMENSIONS
+from snapfind.index.word_postings import inverse_document_frequencies
+from snapfind.parallel import parallel_map
+from snapfind.phrases.candidates import Phrases, phrase_candidates
+from snapfind.phrases.selection import PhraseFrequencies, count_phrases, select_phrases
+from snapfind.storage.packing import pack, unpack
+from snapfind.vocabulary.tree import VocabularyTree, train_tree
+
+FORMAT = 1
+# Both words of a phrase must survive quantization, so phrases want a coarser vocabulary than
+# single words do. Past the floor it grows with the catalog, to keep the posting lists short.
+FEWEST_WORDS = 10_000
+DESCRIPTORS_PER_WORD = 250
+TRAINING_DESCRIPTORS = 1_000_000  # bounds the time of k-means
+STARTER_WORDS = 100
+_PHRASES_PER_KEYPOINT = 5  # in a typical photo
+
+
+@dataclass(frozen=True)
+class Generation:
+    """A vocabulary, and how common its words and phrases are."""
+
+    tree: VocabularyTree
+    idf: F32  # (words,)
+    frequencies: PhraseFrequencies
+
+    def describe(self, product: Sequence[Features]) -> list[tuple[I32, Phrases]]:
+        """The (n,) words and the selected phrases of each reference of one product."""
+        words = [self.tree.quantize(image.descriptors) for image in product]
+        candidates = [
+            (image.keypoints, phrase_candidates(image.keypoints, found))
+            for image, found in zip(product, words, strict=True)
+        ]
+        phrases = select_phrases(candidates, self.frequencies)
+        return [(found[:, 0], kept) for found, kept in zip(words, phrases, strict=True)]
+
+    def to_bytes(self) -> bytes:
+        tree = self.tree
+        return pack(
+            FORMAT,
+            centres=tree.centres,
+            links=tree.links,
+            idf=self.idf,
+            cells=self.frequencies.cells,
+        )
+
+    @classmethod
+    def from_bytes(cls, data: bytes) -> "Generation":
+        arrays = unpack(FORMAT, data)
+        tree = VocabularyTree(arrays["centres"], arrays["links"])
+        return cls(tree, arrays["idf"], PhraseFrequencies(arrays["cells"]))
+
+
+def fit_generation(sample: Sequence[Features], references: int) -> Generation:
+    """Fit to a sample of a catalog that has `references` images."""
+    held = sum(len(image.descriptors) for image in sample)
+    if held < 10 * STARTER_WORDS:
+        return starter_generation()
+    step = -(-held // TRAINING_DESCRIPTORS)
+    wanted = max(FEWEST_WORDS, held * references // len(sample) // DESCRIPTORS_PER_WORD)
+    tree = train_tree(np.concatenate([image.descriptors[::step] for image in sample]), wanted)
+    words = list(parallel_map(lambda image: tree.quantize(image.descriptors), sample))
+    phrases = parallel_map(
+        lambda i: phrase_candidates(sample[i].keypoints, words[i]), range(len(sample))
+    )
+    return Generation(
+        tree,
+        inverse_document_frequencies(words, tree.size),
+        count_phrases(phrases, held * _PHRASES_PER_KEYPOINT),
+    )
+
+
+def starter_generation() -> Generation:
+    """What a catalog has until it can be fitted: a coarse tree over made-up descriptors."""
+    shares = np.random.default_rng(0).dirichlet(np.full(DIMENSIONS, 0.5), 10 * STARTER_WORDS)
+    tree = train_tree(np.minimum(512 * np.sqrt(shares), 255).astype(np.uint8), STARTER_WORDS)
+    return Generation(tree, np.ones(tree.size, np.float32), count_phrases((), 0))

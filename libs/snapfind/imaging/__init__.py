@@ -1,0 +1,1 @@
+"""Image files to upright sRGB pixels, and back."""

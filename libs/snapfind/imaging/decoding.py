@@ -1,0 +1,133 @@
+"""Image files to upright sRGB pixels at a working size."""
+
+import io
+import math
+from dataclasses import dataclass
+from pathlib import Path
+
+import cv2
+import numpy as np
+import pillow_heif
+from PIL import ExifTags, Image, ImageCms, ImageOps, UnidentifiedImageError
+
+from snapfind import limits
+from snapfind.arrays import F64, U8
+from snapfind.errors import InvalidInputError, TooLargeError
+from snapfind.imaging.region import WHOLE, Region
+
+pillow_heif.register_heif_opener(thumbnails=False, depth_images=False, aux_images=False)
+Image.MAX_IMAGE_PIXELS = None  # `decode` applies our own, higher limit before any pixel is read
+
+WORKING_SIDE = 640  # the paper's image size, in pixels
+# Pillow can open far more, some of it by running other programs.
+FORMATS = ("JPEG", "PNG", "WEBP", "AVIF", "HEIF", "GIF", "BMP", "TIFF")
+_SRGB = ImageCms.createProfile("sRGB")
+_SIDEWAYS = (5, 6, 7, 8)  # EXIF orientations that swap width and height
+
+
+@dataclass(frozen=True)
+class Frame:
+    """Which part of the upright photo a picture shows."""
+
+    width: int
+    height: int
+    box: tuple[float, float, float, float]  # left, top, right, bottom, in the photo's pixels
+
+    def to_photo(self, points: F64, size: tuple[int, int]) -> F64:
+        """Map (n, 2) pixel centres of a picture of `size` to the photo, whose corner is (0, 0)."""
+        left, top, right, bottom = self.box
+        return (points + 0.5) * np.divide((right - left, bottom - top), size) + (left, top)
+
+
+@dataclass(frozen=True)
+class Picture:
+    """A photo, or a region of it, decoded."""
+
+    pixels: U8  # (height, width, 3) sRGB
+    frame: Frame
+
+
+def read_image_file(path: Path) -> bytes:
+    """Read as much of a file as `decode` needs to accept it or to refuse it for its size."""
+    try:
+        with path.open("rb") as file:
+            return file.read(limits.IMAGE_BYTES + 1)
+    except (OSError, ValueError) as error:
+        cause = error.strerror if isinstance(error, OSError) else error
+        raise InvalidInputError(f"cannot read the file: {cause}") from error
+
+
+def decode(data: bytes, region: Region = WHOLE, side: int = WORKING_SIDE) -> Picture:
+    """Decode `region` of an image, shrunk so that its longer side is at most `side`."""
+    if not data:
+        raise InvalidInputError("the image is empty (0 bytes)")
+    if len(data) > limits.IMAGE_BYTES:
+        raise TooLargeError(f"the image is larger than {limits.IMAGE_BYTES // limits.MEGABYTE} MB")
+    try:
+        return _decode(Image.open(io.BytesIO(data), formats=FORMATS), region, side)
+    except UnidentifiedImageError as error:
+        raise InvalidInputError(
+            f"not an image, or its header is damaged; the formats are {', '.join(FORMATS)}"
+        ) from error
+    except InvalidInputError:
+        raise
+    except Exception as error:  # the codecs report bad data with many exception types
+        raise InvalidInputError(f"the image is damaged: {error}") from error
+
+
+def resize(pixels: U8, side: int) -> U8:
+    """Scale (height, width, ...) pixels so that the longer side is `side`."""
+    scale = side / max(pixels.shape[:2])
+    height, width = (max(1, round(length * scale)) for length in pixels.shape[:2])
+    method = cv2.INTER_AREA if scale < 1 else cv2.INTER_CUBIC
+    return np.asarray(cv2.resize(pixels, (width, height), interpolation=method), np.uint8)
+
+
+def _decode(image: Image.Image, region: Region, side: int) -> Picture:
+    if image.width * image.height > limits.IMAGE_PIXELS:
+        raise TooLargeError(
+            f"the image has {image.width} x {image.height} pixels; "
+            f"the limit is {limits.IMAGE_PIXELS // 1_000_000} megapixels"
+        )
+    width, height = image.size
+    if image.format in ("JPEG", "MPO"):
+        if image.getexif().get(ExifTags.Base.Orientation) in _SIDEWAYS:
+            width, height = height, width
+        left, top, right, bottom = region.box(width, height)
+        scale = side / max(right - left, bottom - top)
+        image.draft(None, (math.ceil(image.width * scale), math.ceil(image.height * scale)))
+        ImageOps.exif_transpose(image, in_place=True)
+    else:
+        ImageOps.exif_transpose(image, in_place=True)
+        width, height = image.size
+
+    left, top, right, bottom = box = region.box(*image.size)
+    across, down = width / image.width, height / image.height
+    frame = Frame(width, height, (left * across, top * down, right * across, bottom * down))
+    image = _eight_bit(image)
+    # Averaging whole blocks is the cheap way down from a huge image; `resize` does the rest.
+    factor = max(1, max(right - left, bottom - top) // (2 * side))
+    pixels = np.asarray(_srgb(image.reduce(factor, box), image.info.get("icc_profile")))
+    return Picture(resize(pixels, side) if max(pixels.shape[:2]) > side else pixels, frame)
+
+
+def _eight_bit(image: Image.Image) -> Image.Image:
+    if image.mode.startswith("I"):
+        return Image.fromarray((np.asarray(image) >> 8).astype(np.uint8))
+    if image.has_transparency_data:
+        return image.convert("RGBA")
+    return image if image.mode in ("RGB", "L", "CMYK") else image.convert("RGB")
+
+
+def _srgb(image: Image.Image, profile: bytes | None) -> Image.Image:
+    if image.mode == "RGBA":
+        image = Image.alpha_composite(Image.new("RGBA", image.size, "white"), image).convert("RGB")
+    if profile:
+        try:
+            return (
+                ImageCms.profileToProfile(image, io.BytesIO(profile), _SRGB, outputMode="RGB")
+                or image
+            )
+        except ImageCms.PyCMSError:
+            pass  # viewers, too, show an image whose profile does not fit it as plain sRGB
+    return image.convert("RGB")

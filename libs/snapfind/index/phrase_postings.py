@@ -1,0 +1,116 @@
+"""The two-dimensional inverted index (Figure 3) and histogram intersection (equation 3)."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from snapfind.arrays import F64, I32, I64, U16, U32, U64, Bools, kernel
+from snapfind.phrases.candidates import WORD_BITS, WORD_MASK, Phrases
+from snapfind.phrases.layout import LAYOUT_BITS, steps_apart
+
+SLOT_BITS = 16  # a slot is a reference's place in its segment
+_LAYOUT_MASK = (1 << LAYOUT_BITS) - 1
+# What is left of a hit's weight for each step by which the layouts differ.
+NEAR_MISS = 0.7
+_WEIGHTS = NEAR_MISS ** np.arange(5)
+
+
+@dataclass(frozen=True)
+class PhrasePostings:
+    """A row for each first word, found directly; in a row, second words in ascending order."""
+
+    rows: U32  # (words + 1,) where each row starts
+    entries: U32  # (postings,) second word << LAYOUT_BITS | layout
+    slots: U16  # (postings,) one posting for each occurrence
+
+    @classmethod
+    def of(cls, references: Sequence[Phrases], words: int) -> "PhrasePostings":
+        """Index each reference under its position in the sequence."""
+        postings = [_packed(p.keys, np.array(slot), p.layouts) for slot, p in enumerate(references)]
+        return cls._sorted(postings, words)
+
+    @classmethod
+    def merged(cls, parts: Sequence[tuple["PhrasePostings", I64]]) -> "PhrasePostings":
+        """One index of several, each with the new slot of every old one, or -1 to drop it."""
+        postings = []
+        for part, moves in parts:
+            first = np.repeat(np.arange(len(part.rows) - 1), np.diff(part.rows))
+            keys = first << WORD_BITS | part.entries >> LAYOUT_BITS
+            slots = moves[part.slots]
+            postings.append(_packed(keys, slots, part.entries & _LAYOUT_MASK)[slots >= 0])
+        return cls._sorted(postings, len(parts[0][0].rows) - 1)
+
+    @classmethod
+    def _sorted(cls, parts: list[U64], words: int) -> "PhrasePostings":
+        postings = np.concatenate(parts)
+        postings.sort()
+        starts = np.arange(words + 1, dtype=np.uint64) << WORD_BITS + SLOT_BITS + LAYOUT_BITS
+        second = postings >> SLOT_BITS + LAYOUT_BITS & WORD_MASK
+        return cls(
+            np.searchsorted(postings, starts).astype(np.uint32),
+            (second << LAYOUT_BITS | postings & _LAYOUT_MASK).astype(np.uint32),
+            (postings >> LAYOUT_BITS).astype(np.uint16),
+        )
+
+
+def intersect(query: Phrases, segments: Sequence[tuple[PhrasePostings, Bools]]) -> list[F64]:
+    """The score of every slot of each segment, which comes with its mask of live slots.
+
+    Equation 3, with each bin divided by its phrase's number of postings, so that a brand's logo
+    counts for less than the part that tells its products apart.
+    """
+    postings = np.zeros(len(query.keys), np.int32)
+    hits = [
+        _match(part.rows, part.entries, part.slots, live, query.keys, query.layouts, postings)
+        for part, live in segments
+    ]
+    return [
+        np.bincount(found[:, 1], _WEIGHTS[found[:, 2]] / postings[found[:, 0]], len(live)).astype(
+            float
+        )
+        for found, (_, live) in zip(hits, segments, strict=True)
+    ]
+
+
+def _packed(keys: I64, slots: I64, layouts: U16 | U32) -> U64:
+    return ((keys << SLOT_BITS | slots) << LAYOUT_BITS | layouts).view(np.uint64)
+
+
+@kernel
+def _match(
+    rows: U32, entries: U32, slots: U16, live: Bools, keys: I64, layouts: U16, postings: I32
+) -> I32:
+    """(hits, 3): query phrase, slot, steps apart. Adds each phrase's postings to `postings`.
+
+    An occurrence in the query takes at most one posting of a reference, and a posting is taken
+    once, so a reference gets min(h1, h2) hits from each phrase.
+    """
+    # Both are as long as the index, but memory is only spent on the pages that are written.
+    hits = np.empty((len(entries), 3), np.int32)
+    taken = np.zeros(len(entries) // 8 + 1, np.uint8)
+    count = 0
+    for phrase in range(len(keys)):
+        first, second = keys[phrase] >> WORD_BITS, keys[phrase] & WORD_MASK
+        posting, end = np.int64(rows[first]), np.int64(rows[first + 1])
+        span = end - posting
+        while span > 1:
+            half = span >> 1
+            posting += half if entries[posting + half - 1] >> LAYOUT_BITS < second else 0
+            span -= half
+        if span and entries[posting] >> LAYOUT_BITS < second:
+            posting += 1
+        last = np.int64(-1)
+        while posting < end and entries[posting] >> LAYOUT_BITS == second:
+            slot, bit = np.int64(slots[posting]), 1 << (posting & 7)
+            steps = steps_apart(
+                np.int64(entries[posting] & _LAYOUT_MASK), np.int64(layouts[phrase])
+            )
+            postings[phrase] += live[slot]
+            if steps >= 0 and slot != last and live[slot] and not taken[posting >> 3] & bit:
+                taken[posting >> 3] |= bit
+                hits[count, 0], hits[count, 1], hits[count, 2] = phrase, slot, steps
+                count += 1
+                last = slot
+            posting += 1
+    return hits[:count]

@@ -1,0 +1,103 @@
+"""A partition on disk: a manifest, and a folder of memory-mapped arrays for each segment."""
+
+import dataclasses
+import json
+import logging
+import shutil
+import zlib
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from snapfind.catalog.searchable import Entry
+from snapfind.index.partition import Partition
+from snapfind.index.phrase_postings import PhrasePostings
+from snapfind.index.segment import LiveSegment, Segment
+from snapfind.index.word_postings import WordPostings
+
+FORMAT = 1
+_MANIFEST = "manifest.json"
+_POSTINGS = {"phrases": PhrasePostings, "words": WordPostings}
+_log = logging.getLogger(__name__)
+
+
+def load_snapshot(folder: Path, known: Partition) -> Partition:
+    """The stored partition if it is ahead of `known`, whose segments are reused; else `known`.
+
+    A snapshot that is damaged or of another format is ignored: replaying the log replaces it.
+    """
+    if not (folder / _MANIFEST).exists():
+        return known
+    try:
+        manifest = json.loads((folder / _MANIFEST).read_bytes())
+        if manifest["format"] != FORMAT or manifest["applied"] <= known.applied:
+            return known
+        loaded = {part.segment.name: part.segment for part in known.segments}
+        segments = (
+            LiveSegment(loaded.get(name) or _load_segment(folder / name), frozenset(gone))
+            for name, gone in manifest["segments"]
+        )
+        return Partition(manifest["applied"], tuple(segments))
+    except (OSError, EOFError, ValueError, KeyError, TypeError) as error:
+        _log.warning("the index in %s is damaged (%s); rebuilding it", folder, error)
+        return known
+
+
+def save_snapshot(folder: Path, partition: Partition) -> Partition:
+    """Store `partition`, and return it with its new segments mapped from the disk."""
+    segments = []
+    for part in partition.segments:
+        place = folder / part.segment.name
+        is_new = not (place / _MANIFEST).exists()
+        if is_new:
+            _save_segment(place, part.segment)
+        segments.append(LiveSegment(_load_segment(place), part.gone) if is_new else part)
+    names = {part.segment.name: sorted(part.gone) for part in segments}
+    _write(
+        folder, {"format": FORMAT, "applied": partition.applied, "segments": list(names.items())}
+    )
+    for child in folder.iterdir():
+        if child.is_dir() and child.name not in names:
+            shutil.rmtree(child, ignore_errors=True)
+    return Partition(partition.applied, tuple(segments))
+
+
+def _save_segment(folder: Path, segment: Segment) -> None:
+    folder.mkdir(parents=True, exist_ok=True)
+    checksums = {}
+    for kind in _POSTINGS:
+        for name, array in vars(getattr(segment, kind)).items():
+            path = folder / f"{kind}.{name}.npy"
+            np.save(path, array)
+            checksums[path.name] = zlib.crc32(array.data)
+    entries = [(e.product_id, sorted(e.tags), e.references) for e in segment.entries]
+    _write(folder, {"checksums": checksums, "entries": entries})
+
+
+def _load_segment(folder: Path) -> Segment:
+    manifest = json.loads((folder / _MANIFEST).read_bytes())
+
+    def mapped(name: str) -> Any:
+        # Copy-on-write, not read-only: Numba would compile each kernel again for read-only arrays.
+        array = np.asarray(np.load(folder / name, mmap_mode="c"))
+        # Kernels do not check bounds, so a damaged array must never reach one.
+        if zlib.crc32(array.data) != manifest["checksums"][name]:
+            raise ValueError(f"{name} fails its checksum")
+        return array
+
+    postings = {
+        kind: cls(*(mapped(f"{kind}.{field.name}.npy") for field in dataclasses.fields(cls)))
+        for kind, cls in _POSTINGS.items()
+    }
+    entries = tuple(
+        Entry(name, frozenset(tags), tuple(held)) for name, tags, held in manifest["entries"]
+    )
+    return Segment(entries, name=folder.name, **postings)
+
+
+def _write(folder: Path, manifest: dict[str, Any]) -> None:
+    folder.mkdir(parents=True, exist_ok=True)
+    draft = folder / f"{_MANIFEST}.new"
+    draft.write_text(json.dumps(manifest))
+    draft.replace(folder / _MANIFEST)

@@ -1,0 +1,33 @@
+"""Spreading work that releases the GIL over the machine's cores."""
+
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from typing import TypeVar
+
+import numba
+
+CORES: int = numba.config.NUMBA_NUM_THREADS  # the cores this process may run on
+
+_Item = TypeVar("_Item")
+_Result = TypeVar("_Result")
+
+
+def parallel_map(
+    function: Callable[[_Item], _Result],
+    items: Iterable[_Item],
+    ahead: int = 8 * CORES,
+    workers: int = CORES,
+) -> Iterator[_Result]:
+    """Like `map`, in order, working at most `ahead` items past the consumer to bound memory."""
+    pending: deque[Future[_Result]] = deque()
+    pool = ThreadPoolExecutor(workers)
+    try:
+        for item in items:
+            pending.append(pool.submit(function, item))
+            if len(pending) > ahead:
+                yield pending.popleft().result()
+        while pending:
+            yield pending.popleft().result()
+    finally:
+        pool.shutdown(cancel_futures=True)

@@ -1,0 +1,1 @@
+"""Second-order visual phrases: section 2 of the phrase paper."""

@@ -1,0 +1,91 @@
+"""Phrase candidates: each word paired with the words around it (equation 1)."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from snapfind.arrays import I32, I64, U16, Bools, kernel
+from snapfind.features.keypoints import SCALE, Keypoints, X, Y
+from snapfind.phrases.layout import layout, swapped
+from snapfind.vocabulary.tree import Words
+
+REACH = 8.0  # λ: a neighbourhood's radius, in scales of its central keypoint
+# Keypoints of more unequal scale are seldom both found again, and are two thirds of all pairs.
+SCALE_RATIO = 2.5
+# Nearer than this many scales, the line between two keypoints has no steady direction.
+NEAREST = 0.5
+# Bounds the work on dense patterns; photos average 5.
+MOST_NEIGHBOURS = 64
+# A query pairs up this many words of each keypoint. Its phrases grow with the square.
+QUERY_ALTERNATIVES = 2
+
+WORD_BITS = 17  # holds the 10^5 words of a full tree
+WORD_MASK = (1 << WORD_BITS) - 1
+
+
+@dataclass(frozen=True)
+class Phrases:
+    """Occurrences of phrases in one image."""
+
+    keys: I64  # (m,) the smaller word << WORD_BITS | the larger word
+    layouts: U16  # (m,)
+    ends: I32  # (m, 2) the two keypoints
+
+    def take(self, rows: I64 | Bools) -> "Phrases":
+        return Phrases(self.keys[rows], self.layouts[rows], self.ends[rows])
+
+
+def phrase_candidates(keypoints: Keypoints, words: Words, reach: float = REACH) -> Phrases:
+    """Pair each word with those within `reach` scales of it; (n, a) words give a² a pair."""
+    return Phrases(*_phrases(keypoints, words, _neighbours(keypoints, reach)))
+
+
+@kernel
+def are_neighbours(keypoints: Keypoints, centre: int, other: int, reach: float) -> bool:
+    """Whether `other` is in the neighbourhood of `centre`."""
+    across = keypoints[other, X] - keypoints[centre, X]
+    down = keypoints[other, Y] - keypoints[centre, Y]
+    scale = keypoints[centre, SCALE]
+    return bool((NEAREST * scale) ** 2 < across * across + down * down <= (reach * scale) ** 2)
+
+
+@kernel
+def _neighbours(keypoints: Keypoints, reach: float) -> I32:
+    """(m, 2) pairs, each once: the keypoint of larger scale is the centre."""
+    pairs = np.empty((len(keypoints) * MOST_NEIGHBOURS, 2), np.int32)
+    count = 0
+    for centre in range(len(keypoints)):
+        scale, x = keypoints[centre, SCALE], keypoints[centre, X]
+        full = count + MOST_NEIGHBOURS
+        other = centre
+        while other > 0 and keypoints[other - 1, X] >= x - reach * scale:
+            other -= 1
+        while other < len(keypoints) and keypoints[other, X] <= x + reach * scale and count < full:
+            if are_neighbours(keypoints, centre, other, reach):
+                size = keypoints[other, SCALE]
+                if scale / SCALE_RATIO <= size < scale or (size == scale and other > centre):
+                    pairs[count, 0], pairs[count, 1] = centre, other
+                    count += 1
+            other += 1
+    return pairs[:count]
+
+
+@kernel
+def _phrases(keypoints: Keypoints, words: Words, pairs: I32) -> tuple[I64, U16, I32]:
+    total = len(pairs) * words.shape[1] ** 2
+    keys = np.empty(total, np.int64)
+    layouts = np.empty(total, np.uint16)
+    ends = np.empty((total, 2), np.int32)
+    row = 0
+    for pair in range(len(pairs)):
+        centre, other = pairs[pair, 0], pairs[pair, 1]
+        forward = layout(keypoints, centre, other)
+        backward = swapped(forward)
+        for i in range(words.shape[1]):
+            for j in range(words.shape[1]):
+                ours, theirs = int(words[centre, i]), int(words[other, j])
+                keys[row] = min(ours, theirs) << WORD_BITS | max(ours, theirs)
+                layouts[row] = forward if ours <= theirs else backward
+                ends[row, 0], ends[row, 1] = centre, other
+                row += 1
+    return keys, layouts, ends

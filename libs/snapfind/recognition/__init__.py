@@ -1,0 +1,1 @@
+"""From a verified shortlist to an answer."""

@@ -1,0 +1,92 @@
+"""The final decision: which products a photo may show, and whether one of them is sure."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from snapfind.arrays import F64
+from snapfind.catalog.searchable import Listed
+from snapfind.index.partition import Hit
+from snapfind.verification.matches import DISTANCE, QUERY
+from snapfind.verification.verify import Verification
+
+SHORTLIST = 20  # references verified; trades time for the products that the index ranks low
+# An inlier whose descriptors are this far apart (squared) counts 1/e of a perfect one.
+INLIER_FALLOFF = 40_000
+# An inlier that another product also explains keeps only the rest of its weight.
+SHARED = 0.7
+
+# Two logistic models over the columns of `evidence`, fitted on labelled queries by
+# benchmarks/fit_decision.py. WHICH compares products; PRESENT asks whether one is there at all.
+WHICH = np.array([0.0, 1.4, 4.2, 4.0, 4.2, 0.2, 0.0])
+PRESENT = np.array([2.0, 0.0, 2.0, 2.0, 4.0, 0.0, -8.0])
+MATCH_SCORE = 0.8  # trades wrong matches for unanswered photos
+
+
+@dataclass(frozen=True)
+class Candidate:
+    """A product, with the reference of it that fits best."""
+
+    listed: Listed
+    score: float
+    verification: Verification | None
+
+
+@dataclass(frozen=True)
+class Decision:
+    candidates: list[Candidate]  # best first
+
+    @property
+    def match(self) -> Candidate | None:
+        best = self.candidates[0] if self.candidates else None
+        return best if best and best.score >= MATCH_SCORE else None
+
+
+def decide(
+    shortlist: Sequence[Hit], verified: Mapping[int, Verification], listed: Mapping[int, Listed]
+) -> Decision:
+    """Rank the products of a shortlist, leaving out references that the record no longer lists."""
+    hits = [h for h in shortlist if h.reference in listed and (h.score or h.reference in verified)]
+    if not hits:
+        return Decision([])
+    products = [listed[hit.reference].product_id for hit in hits]
+    facts = evidence(hits, products, verified)
+    merits = facts @ WHICH
+    best: dict[str, int] = {}
+    for row in np.argsort(-merits, kind="stable").tolist():
+        best.setdefault(products[row], row)
+    rows = list(best.values())
+    shares = np.exp(merits[rows] - merits[rows[0]])
+    scores = shares / shares.sum() / (1 + np.exp(-facts[rows[0]] @ PRESENT))
+    return Decision(
+        [
+            Candidate(listed[hits[row].reference], score, verified.get(hits[row].reference))
+            for row, score in zip(rows, scores.tolist(), strict=True)
+        ]
+    )
+
+
+def evidence(
+    hits: Sequence[Hit], products: Sequence[str], verified: Mapping[int, Verification]
+) -> F64:
+    """(hits, 7): ln inliers, ln inliers of its own, the three likenesses, the index's score, 1."""
+    facts = np.zeros((len(hits), 7))
+    found = {
+        row: verified[hit.reference] for row, hit in enumerate(hits) if hit.reference in verified
+    }
+    keypoints = max((v.inliers[-1, QUERY] + 1 for v in found.values()), default=0)
+    weights = np.zeros((len(hits), keypoints), np.float32)
+    for row, verification in found.items():
+        inliers = verification.inliers
+        weights[row, inliers[:, QUERY]] = np.exp(inliers[:, DISTANCE] / -INLIER_FALLOFF)
+        facts[row, 2:5] = verification.likeness
+    weights = weights[:, weights.any(axis=0)]
+    owners = np.array(products)
+    for row in found:
+        rivals = weights[owners != owners[row]].max(axis=0, initial=0)
+        facts[row, 1] = np.log1p(np.maximum(weights[row] - SHARED * rivals, 0).sum())
+    facts[:, 0] = np.log1p(weights.sum(axis=1))
+    facts[:, 5] = [hit.score / (hits[0].score or 1) for hit in hits]
+    facts[:, 6] = 1
+    return facts

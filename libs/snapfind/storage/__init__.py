@@ -1,0 +1,1 @@
+"""The record, the blobs and the format of stored arrays."""

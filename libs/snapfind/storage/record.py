@@ -1,0 +1,118 @@
+"""The record: the database that everything but the images can be rebuilt from."""
+
+import sqlite3
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from pathlib import Path
+
+import sqlalchemy as sa
+from filelock import FileLock
+
+from snapfind.errors import StoredFormatError
+from snapfind.storage import schema
+
+_LOCK_SECONDS = 60  # how long a writer waits for one in another process
+_PIN = sa.select(
+    schema.state.c.change, schema.state.c.generation, schema.generations.c.partitions
+).join_from(
+    schema.state, schema.generations, schema.generations.c.number == schema.state.c.generation
+)
+
+
+@dataclass(frozen=True)
+class Pin:
+    """What a query must see: every change up to this one, through this generation."""
+
+    change: int
+    generation: int
+    partitions: int
+
+
+@dataclass
+class Write:
+    """One transaction, and the change-log rows that commit with it."""
+
+    connection: sa.Connection
+    change: int
+    time: datetime
+
+    def log(self, subject: str, subject_id: str) -> int:
+        """Note that a product, a store or the like changed; returns the change's number."""
+        self.change += 1
+        row = {"number": self.change, "subject": subject, "subject_id": subject_id}
+        self.connection.execute(schema.changes.insert(), row)
+        return self.change
+
+
+class Record:
+    """An SQLite file that any number of threads and processes may share."""
+
+    def __init__(self, path: Path) -> None:
+        self._engine = sa.create_engine(
+            sa.URL.create("sqlite", database=str(path)),
+            connect_args={"timeout": _LOCK_SECONDS, "isolation_level": None},
+            max_overflow=-1,
+        )
+        sa.event.listen(self._engine, "connect", _configure)
+        self._writer = threading.Lock()  # SQLite's own waiting is by polling
+        try:
+            with FileLock(path.with_suffix(".lock")):
+                self._upgrade()
+        except sa.exc.DatabaseError as error:
+            raise StoredFormatError(f"cannot open the record {path}: {error.orig}") from error
+
+    @contextmanager
+    def reading(self) -> Iterator[sa.Connection]:
+        """A connection that sees one moment of the record."""
+        with self._engine.connect() as connection:
+            connection.exec_driver_sql("BEGIN")
+            yield connection
+
+    @contextmanager
+    def writing(self) -> Iterator[Write]:
+        """A transaction, on the disk when the block ends and undone if it raises."""
+        with self._writer, self._engine.begin() as connection:
+            connection.exec_driver_sql("BEGIN IMMEDIATE")
+            last = connection.execute(sa.select(schema.state.c.change).with_for_update())
+            write = Write(connection, last.scalar_one(), now())
+            yield write
+            connection.execute(schema.state.update(), {"change": write.change})
+
+    def pin(self) -> Pin:
+        with self._engine.connect() as connection:
+            return Pin(*connection.execute(_PIN).one())
+
+    def close(self) -> None:
+        self._engine.dispose()
+
+    def _upgrade(self) -> None:
+        with self._engine.begin() as connection:
+            connection.exec_driver_sql("PRAGMA journal_mode = WAL")
+            if sa.inspect(connection).has_table("alembic_version"):
+                found = connection.scalar(sa.text("SELECT version_num FROM alembic_version"))
+                if found == schema.FORMAT:
+                    return
+                if int(found) > int(schema.FORMAT):
+                    raise StoredFormatError(
+                        f"the record has format {found}, from a newer Snapfind; this release "
+                        f"reads up to {schema.FORMAT}. Upgrade Snapfind to open it."
+                    )
+            from alembic import command, config
+
+            settings = config.Config(attributes={"connection": connection})
+            settings.set_main_option("script_location", "snapfind.storage:migrations")
+            connection.exec_driver_sql("BEGIN IMMEDIATE")
+            command.upgrade(settings, "head")
+
+
+def now() -> datetime:
+    """The time as the record keeps it: UTC, without a zone."""
+    return datetime.now(UTC).replace(tzinfo=None)
+
+
+def _configure(connection: sqlite3.Connection, _: object) -> None:
+    connection.execute("PRAGMA foreign_keys = ON")
+    connection.execute("PRAGMA synchronous = FULL")

@@ -1,0 +1,131 @@
+"""The record's tables. A change here needs a migration, and its number in `FORMAT`."""
+
+from sqlalchemy import (
+    JSON,
+    BigInteger,
+    Boolean,
+    Column,
+    DateTime,
+    ForeignKey,
+    Index,
+    Integer,
+    MetaData,
+    Table,
+    Text,
+)
+
+FORMAT = "1"
+
+metadata = MetaData(
+    naming_convention={
+        "ix": "ix_%(column_0_label)s",
+        "uq": "uq_%(table_name)s_%(column_0_name)s",
+        "fk": "fk_%(table_name)s_%(column_0_name)s",
+        "pk": "pk_%(table_name)s",
+    }
+)
+
+
+def _texts(*names: str) -> list[Column[str]]:
+    return [Column(name, Text, nullable=False) for name in names]
+
+
+def _times() -> list[Column[object]]:
+    return [Column(name, DateTime, nullable=False) for name in ("create_time", "update_time")]
+
+
+def _product_id() -> Column[str]:
+    owner = ForeignKey("products.product_id", ondelete="CASCADE")
+    return Column("product_id", Text, owner, primary_key=True)
+
+
+# One row. Every write begins by locking it, which puts writers, and so the log, in one order.
+state = Table(
+    "state",
+    metadata,
+    Column("id", Integer, primary_key=True),
+    Column("change", BigInteger, nullable=False),  # the number of the last change
+    Column("generation", Integer, nullable=False),  # the one that new queries pin
+)
+
+changes = Table(
+    "changes",
+    metadata,
+    Column("number", BigInteger, primary_key=True, autoincrement=False),
+    *_texts("subject", "subject_id"),
+)
+
+generations = Table(
+    "generations",
+    metadata,
+    Column("number", Integer, primary_key=True, autoincrement=False),
+    Column("partitions", Integer, nullable=False),
+    Column("change", BigInteger, nullable=False),  # the state of the catalog it was fitted to
+    Column("references", BigInteger, nullable=False),  # how many there were then
+    Column("create_time", DateTime, nullable=False),
+)
+
+products = Table(
+    "products",
+    metadata,
+    Column("product_id", Text, primary_key=True),
+    *_texts("name", "description", "category", "link"),
+    Column("labels", JSON, nullable=False),
+    Column("variants", JSON, nullable=False),
+    Column("published", Boolean, nullable=False),
+    *_times(),
+)
+
+reference_images = Table(
+    "reference_images",
+    metadata,
+    _product_id(),
+    Column("reference_image_id", Text, primary_key=True),
+    *_texts("title", "sha256"),
+    Column("width", Integer, nullable=False),
+    Column("height", Integer, nullable=False),
+    Column("reference", BigInteger, nullable=False, unique=True),  # names its blobs
+    Column("change", BigInteger, nullable=False, index=True),  # the one that added it
+    *_times(),
+)
+
+stores = Table(
+    "stores",
+    metadata,
+    Column("store_id", Text, primary_key=True),
+    *_texts("name", "address", "link"),
+    Column("position", JSON),
+    *_times(),
+)
+
+offers = Table(
+    "offers",
+    metadata,
+    _product_id(),
+    Column("offer_id", Text, primary_key=True),
+    Column("store_id", Text, ForeignKey("stores.store_id", ondelete="CASCADE"), index=True),
+    *_texts("sku", "price", "currency", "availability"),
+    *_times(),
+)
+
+reviews = Table(
+    "reviews",
+    metadata,
+    _product_id(),
+    Column("review_id", Text, primary_key=True),
+    Column("rating", Integer, nullable=False),
+    *_texts("title", "text", "author"),
+    *_times(),
+    Index("ix_reviews_newest", "product_id", "create_time"),
+)
+
+keys = Table(
+    "keys",
+    metadata,
+    Column("key_id", Text, primary_key=True),
+    *_texts("name", "role"),
+    Column("scopes", JSON, nullable=False),
+    Column("digest", Text, nullable=False, unique=True),
+    Column("revoked", Boolean, nullable=False),
+    Column("create_time", DateTime, nullable=False),
+)

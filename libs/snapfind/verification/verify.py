@@ -1,0 +1,104 @@
+"""One reference against one query: match, RANSAC, grow, outline, compare."""
+
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from snapfind.arrays import F32, F64, I64, Bools
+from snapfind.features.extraction import Features
+from snapfind.features.keypoints import SCALE
+from snapfind.recognition.method import Method
+from snapfind.storage.packing import pack, unpack
+from snapfind.verification.guided import grow
+from snapfind.verification.homography import fit
+from snapfind.verification.likeness import Palette, likeness
+from snapfind.verification.matches import (
+    REFERENCE,
+    Matches,
+    phrase_matches,
+    word_lookup,
+    word_matches,
+)
+from snapfind.verification.outline import extent, foreground, outline
+from snapfind.verification.ransac import ransac
+from snapfind.vocabulary.tree import VocabularyTree, Words
+
+FORMAT = 1
+FEWEST_INLIERS = 3  # any two matches fit some model
+_RIM = np.ones((5, 5), np.uint8)  # along a product's edge, a query shows its own background
+
+
+@dataclass(frozen=True)
+class Query:
+    """A query, ready to be verified against many references."""
+
+    features: Features
+    words: Words
+    palette: Palette
+
+    @classmethod
+    def of(cls, features: Features, words: Words) -> "Query":
+        return cls(features, words, Palette.of(features))
+
+
+@dataclass(frozen=True)
+class Reference:
+    """A reference, ready to be verified against many queries of one generation."""
+
+    features: Features
+    lookup: I64
+    palette: Palette
+    inside: Bools  # the thumbnail's pixels that are surely of the product
+    corners: F64  # (4, 2) around the product
+
+    @classmethod
+    def of(cls, features: Features, tree: VocabularyTree) -> "Reference":
+        product = foreground(features.thumbnail)
+        return cls(
+            features,
+            word_lookup(tree.quantize(features.descriptors)),
+            Palette.of(features),
+            cv2.erode(product.view(np.uint8), _RIM) > 0,
+            extent(product, features.size),
+        )
+
+
+@dataclass(frozen=True)
+class Verification:
+    """A reference, located in a query."""
+
+    inliers: Matches
+    spots: F32  # (inliers, 2) in the reference, as fractions of its width and height
+    outline: F64  # (4, 2) in the pixels of the query's keypoints
+    likeness: F64  # (3,)
+
+    def to_bytes(self) -> bytes:
+        return pack(FORMAT, **vars(self))
+
+    @classmethod
+    def from_bytes(cls, data: bytes) -> "Verification":
+        return cls(**unpack(FORMAT, data))
+
+
+def verify(query: Query, reference: Reference, method: Method) -> Verification | None:
+    """Where and how well the reference appears in the query; None if it does not."""
+    ours, theirs = query.features, reference.features
+    matches = word_matches(query.words, ours.descriptors, reference.lookup, theirs.descriptors)
+    if method is not Method.WORDS:
+        matches = phrase_matches(matches, ours.keypoints, theirs.keypoints)
+    inliers, _ = ransac(matches, ours.keypoints, theirs.keypoints)
+    inliers = grow(inliers, ours, theirs)
+    if len(inliers) < FEWEST_INLIERS:
+        return None
+    model = fit(inliers, ours.keypoints, theirs.keypoints)
+    points = theirs.keypoints[inliers[:, REFERENCE], :SCALE]
+    corners = outline(model, reference.corners, points)
+    if corners is None:
+        return None
+    return Verification(
+        inliers,
+        (points + 0.5) / np.array(theirs.size, np.float32),
+        corners,
+        likeness(model, points, query.palette, reference.palette, reference.inside),
+    )

@@ -1,0 +1,1 @@
+"""The vocabulary tree that turns descriptors into visual words."""
