@@ -1,0 +1,1 @@
+"""Snapfind's gRPC services, their shared runtime and the command line."""

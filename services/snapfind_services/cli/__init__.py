@@ -1,0 +1,32 @@
+"""The `snapfind` command. Its modules load what they need when they run, so --help is instant."""
+
+import sys
+
+import typer
+
+from snapfind.errors import SnapfindError
+from snapfind_services.cli import catalog, demo, evaluate, keys, recognize, serve
+from snapfind_services.cli.console import Output
+
+app = typer.Typer(
+    help="Self-hosted visual search: recognise a catalog's products in phone photos.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+app.command("demo")(demo.demo)
+app.command("import")(catalog.import_catalog)
+app.command("recognize")(recognize.recognize)
+app.command("serve")(serve.serve)
+app.command("eval")(evaluate.evaluate)
+app.command("rebuild")(catalog.rebuild)
+app.add_typer(keys.app, name="keys")
+
+
+def main() -> None:
+    try:
+        app()
+    except (SnapfindError, OSError) as error:
+        Output(as_json="--json" in sys.argv).failure({}, str(error))
+        sys.exit(1)

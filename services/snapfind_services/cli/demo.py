@@ -1,0 +1,43 @@
+"""snapfind demo."""
+
+import shlex
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from snapfind_services.cli import serve as serving
+from snapfind_services.cli.console import Output, say
+from snapfind_services.cli.options import DEFAULT_DATA, DEFAULT_PORT, LOOPBACK, GrpcPort, Json, Port
+
+
+def demo(
+    data: Annotated[
+        Path, typer.Option(metavar="DIR", help="The demo's own data folder.")
+    ] = DEFAULT_DATA.with_name("demo"),
+    serve: Annotated[bool, typer.Option(help="Go on to serve the API.")] = True,
+    port: Port = DEFAULT_PORT,
+    grpc_port: GrpcPort = None,
+    as_json: Json = False,
+) -> None:
+    """Draw a shop of made-up products, recognise photos of them, and serve the API."""
+    from snapfind.demo.shop import SHOPPER, draw_shop, require_demo_folder, stock_shop
+    from snapfind_services.cli.answers import print_answers
+    from snapfind_services.cli.workspace import open_data
+    from snapfind_services.generated.v1.recognition_pb2 import RecognizeRequest
+    from snapfind_services.generated.v1.resources_pb2 import Position
+
+    output = Output(as_json)
+    with open_data(data, create=True) as folder:
+        require_demo_folder(folder)
+        say(f"Drawing a synthetic shop in {data}")
+        photos = [str(photo) for photo in draw_shop(data / "samples")]
+        stock_shop(folder, data / "samples")
+        folder.trainer.keep_up()
+        shopper = Position(latitude=SHOPPER[0], longitude=SHOPPER[1])
+        print_answers(folder, RecognizeRequest(position=shopper), photos, output)
+    output.finish()
+    if serve:
+        upload = shlex.quote(f"image=@{photos[0]}")
+        say(f"\nTry: curl -F {upload} http://{LOOPBACK}:{port or 'PORT'}/v1/recognize")
+        serving.serve(port=port, grpc_port=grpc_port, data=data, as_json=as_json)

@@ -1,0 +1,21 @@
+"""Options that several commands take."""
+
+from pathlib import Path
+from typing import Annotated
+
+import platformdirs
+import typer
+
+from snapfind.recognition.method import Method
+
+DEFAULT_DATA = platformdirs.user_data_path("snapfind") / "data"
+DEFAULT_PORT = 8080
+LOOPBACK = "127.0.0.1"
+
+Data = Annotated[Path, typer.Option(metavar="DIR", envvar="SNAPFIND_DATA", help="The data folder.")]
+Json = Annotated[bool, typer.Option("--json", help="Print one JSON object a line.")]
+QueryMethod = Annotated[Method, typer.Option(case_sensitive=False, help="How to recognise.")]
+Port = Annotated[int, typer.Option(min=0, max=65534, help="The HTTP port; 0 picks a free one.")]
+GrpcPort = Annotated[
+    int | None, typer.Option(min=0, max=65535, help="The gRPC port.", show_default="--port + 1")
+]

@@ -1,0 +1,1 @@
+"""The features service: an image to keypoints, descriptors and a thumbnail."""

@@ -1,0 +1,22 @@
+"""FeaturesService."""
+
+import grpc
+
+from snapfind.features.extraction import QUERY, REFERENCE, extract
+from snapfind.imaging.decoding import decode
+from snapfind.imaging.region import WHOLE, Region
+from snapfind_services.generated.internal.v1.features_pb2 import ExtractRequest, ExtractResponse
+from snapfind_services.generated.internal.v1.features_pb2_grpc import FeaturesServiceServicer
+
+
+class FeaturesServicer(FeaturesServiceServicer):
+    def Extract(self, request: ExtractRequest, context: grpc.ServicerContext) -> ExtractResponse:
+        edges = request.region
+        region = (
+            Region(edges.left, edges.top, edges.right, edges.bottom)
+            if request.HasField("region")
+            else WHOLE
+        )
+        picture = decode(request.image, region)
+        features = extract(picture.pixels, REFERENCE if request.reference else QUERY)
+        return ExtractResponse(features=features.to_bytes(), **vars(picture.frame))

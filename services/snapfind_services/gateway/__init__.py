@@ -1,0 +1,1 @@
+"""The gateway: the public API, composed of the other services."""

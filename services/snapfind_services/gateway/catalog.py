@@ -1,0 +1,219 @@
+"""CatalogService."""
+
+from typing import Any, Protocol
+
+from google.protobuf.field_mask_pb2 import FieldMask
+from google.protobuf.message import Message
+from grpc import ServicerContext as Context
+
+from snapfind.catalog.collection import Collection, R
+from snapfind.data_folder import DataFolder
+from snapfind.imaging.decoding import decode
+from snapfind.imaging.encoding import encode_jpeg
+from snapfind_services.gateway.backends import Backends
+from snapfind_services.gateway.messages import M, fields_of, message_of
+from snapfind_services.generated.v1 import catalog_pb2 as api
+from snapfind_services.generated.v1.catalog_pb2_grpc import CatalogServiceServicer
+from snapfind_services.generated.v1.resources_pb2 import (
+    Offer,
+    Product,
+    ReferenceImage,
+    Review,
+    Store,
+)
+
+
+class CatalogServicer(CatalogServiceServicer):
+    def __init__(self, data: DataFolder, backends: Backends) -> None:
+        self._data, self._backends = data, backends
+
+    def CreateProduct(
+        self, request: api.CreateProductRequest, context: Context
+    ) -> api.CreateProductResponse:
+        product = self._data.products.create(fields_of(request.product))
+        return api.CreateProductResponse(product=message_of(Product, product))
+
+    def GetProduct(
+        self, request: api.GetProductRequest, context: Context
+    ) -> api.GetProductResponse:
+        product = self._data.products.get(request.product_id)
+        return api.GetProductResponse(product=message_of(Product, product))
+
+    def ListProducts(
+        self, request: api.ListProductsRequest, context: Context
+    ) -> api.ListProductsResponse:
+        return _page(api.ListProductsResponse, Product, self._data.products, request)
+
+    def UpdateProduct(
+        self, request: api.UpdateProductRequest, context: Context
+    ) -> api.UpdateProductResponse:
+        product = _update(self._data.products, request.product, request.update_mask)
+        return api.UpdateProductResponse(product=message_of(Product, product))
+
+    def DeleteProduct(
+        self, request: api.DeleteProductRequest, context: Context
+    ) -> api.DeleteProductResponse:
+        self._data.products.delete(request.product_id)
+        return api.DeleteProductResponse()
+
+    def CreateReferenceImage(
+        self, request: api.CreateReferenceImageRequest, context: Context
+    ) -> api.CreateReferenceImageResponse:
+        calls = self._backends.calls(context.time_remaining())
+        found = calls.extract(request.image, reference=True)
+        fields = fields_of(request.reference_image)
+        reference_image = self._data.images.add(
+            self._data.images.stage(fields, request.image, found.frame, found.features)
+        )
+        return api.CreateReferenceImageResponse(
+            reference_image=message_of(ReferenceImage, reference_image)
+        )
+
+    def GetReferenceImage(
+        self, request: api.GetReferenceImageRequest, context: Context
+    ) -> api.GetReferenceImageResponse:
+        reference_image = self._data.images.get(request.product_id, request.reference_image_id)
+        return api.GetReferenceImageResponse(
+            reference_image=message_of(ReferenceImage, reference_image)
+        )
+
+    def GetReferenceImagePreview(
+        self, request: api.GetReferenceImagePreviewRequest, context: Context
+    ) -> api.GetReferenceImagePreviewResponse:
+        stored = self._data.images.get(request.product_id, request.reference_image_id)
+        picture = decode(self._data.images.blobs.image(stored.reference))
+        return api.GetReferenceImagePreviewResponse(jpeg=encode_jpeg(picture.pixels))
+
+    def ListReferenceImages(
+        self, request: api.ListReferenceImagesRequest, context: Context
+    ) -> api.ListReferenceImagesResponse:
+        return _page(
+            api.ListReferenceImagesResponse,
+            ReferenceImage,
+            self._data.images,
+            request,
+            request.product_id,
+        )
+
+    def UpdateReferenceImage(
+        self, request: api.UpdateReferenceImageRequest, context: Context
+    ) -> api.UpdateReferenceImageResponse:
+        reference_image = _update(self._data.images, request.reference_image, request.update_mask)
+        return api.UpdateReferenceImageResponse(
+            reference_image=message_of(ReferenceImage, reference_image)
+        )
+
+    def DeleteReferenceImage(
+        self, request: api.DeleteReferenceImageRequest, context: Context
+    ) -> api.DeleteReferenceImageResponse:
+        self._data.images.delete(request.product_id, request.reference_image_id)
+        return api.DeleteReferenceImageResponse()
+
+    def CreateStore(
+        self, request: api.CreateStoreRequest, context: Context
+    ) -> api.CreateStoreResponse:
+        store = self._data.stores.create(fields_of(request.store))
+        return api.CreateStoreResponse(store=message_of(Store, store))
+
+    def GetStore(self, request: api.GetStoreRequest, context: Context) -> api.GetStoreResponse:
+        store = self._data.stores.get(request.store_id)
+        return api.GetStoreResponse(store=message_of(Store, store))
+
+    def ListStores(
+        self, request: api.ListStoresRequest, context: Context
+    ) -> api.ListStoresResponse:
+        return _page(api.ListStoresResponse, Store, self._data.stores, request)
+
+    def UpdateStore(
+        self, request: api.UpdateStoreRequest, context: Context
+    ) -> api.UpdateStoreResponse:
+        store = _update(self._data.stores, request.store, request.update_mask)
+        return api.UpdateStoreResponse(store=message_of(Store, store))
+
+    def DeleteStore(
+        self, request: api.DeleteStoreRequest, context: Context
+    ) -> api.DeleteStoreResponse:
+        self._data.stores.delete(request.store_id, force=request.force)
+        return api.DeleteStoreResponse()
+
+    def CreateOffer(
+        self, request: api.CreateOfferRequest, context: Context
+    ) -> api.CreateOfferResponse:
+        offer = self._data.offers.create(fields_of(request.offer))
+        return api.CreateOfferResponse(offer=message_of(Offer, offer))
+
+    def GetOffer(self, request: api.GetOfferRequest, context: Context) -> api.GetOfferResponse:
+        offer = self._data.offers.get(request.product_id, request.offer_id)
+        return api.GetOfferResponse(offer=message_of(Offer, offer))
+
+    def ListOffers(
+        self, request: api.ListOffersRequest, context: Context
+    ) -> api.ListOffersResponse:
+        return _page(api.ListOffersResponse, Offer, self._data.offers, request, request.product_id)
+
+    def UpdateOffer(
+        self, request: api.UpdateOfferRequest, context: Context
+    ) -> api.UpdateOfferResponse:
+        offer = _update(self._data.offers, request.offer, request.update_mask)
+        return api.UpdateOfferResponse(offer=message_of(Offer, offer))
+
+    def DeleteOffer(
+        self, request: api.DeleteOfferRequest, context: Context
+    ) -> api.DeleteOfferResponse:
+        self._data.offers.delete(request.product_id, request.offer_id)
+        return api.DeleteOfferResponse()
+
+    def CreateReview(
+        self, request: api.CreateReviewRequest, context: Context
+    ) -> api.CreateReviewResponse:
+        review = self._data.reviews.create(fields_of(request.review))
+        return api.CreateReviewResponse(review=message_of(Review, review))
+
+    def GetReview(self, request: api.GetReviewRequest, context: Context) -> api.GetReviewResponse:
+        review = self._data.reviews.get(request.product_id, request.review_id)
+        return api.GetReviewResponse(review=message_of(Review, review))
+
+    def ListReviews(
+        self, request: api.ListReviewsRequest, context: Context
+    ) -> api.ListReviewsResponse:
+        return _page(
+            api.ListReviewsResponse, Review, self._data.reviews, request, request.product_id
+        )
+
+    def UpdateReview(
+        self, request: api.UpdateReviewRequest, context: Context
+    ) -> api.UpdateReviewResponse:
+        review = _update(self._data.reviews, request.review, request.update_mask)
+        return api.UpdateReviewResponse(review=message_of(Review, review))
+
+    def DeleteReview(
+        self, request: api.DeleteReviewRequest, context: Context
+    ) -> api.DeleteReviewResponse:
+        self._data.reviews.delete(request.product_id, request.review_id)
+        return api.DeleteReviewResponse()
+
+
+class _Paged(Protocol):
+    page_size: int
+    page_token: str
+
+
+def _page(
+    response: type[M],
+    kind: type[Message],
+    collection: Collection[Any],
+    request: _Paged,
+    *owner: str,
+) -> M:
+    found, token = collection.list(*owner, size=request.page_size, token=request.page_token)
+    listed = {collection.table.name: [message_of(kind, resource) for resource in found]}
+    return response(**listed, next_page_token=token)
+
+
+def _update(collection: Collection[R], message: Message, mask: FieldMask) -> R:
+    """Ids and output-only fields are passed over, so what was read can be sent back."""
+    fields = fields_of(message)
+    passed_over = collection.model.model_fields.keys() - set(collection.changeable)
+    changes = {name: fields.get(name) for name in mask.paths or fields if name not in passed_over}
+    ids = [fields.get(key.name, "") for key in collection.table.primary_key]
+    return collection.update(*ids, changes=changes)

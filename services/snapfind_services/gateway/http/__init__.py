@@ -1,0 +1,1 @@
+"""The public API as HTTP/JSON, derived from the protos."""

@@ -1,0 +1,114 @@
+"""One call of the public API, served over HTTP."""
+
+import re
+from dataclasses import dataclass
+from typing import Any
+from urllib.parse import unquote
+
+import anyio
+import grpc
+from starlette.datastructures import UploadFile
+from starlette.requests import Request
+from starlette.responses import JSONResponse, Response
+from starlette.routing import Route
+
+from snapfind import limits
+from snapfind.errors import ForbiddenError, InvalidInputError
+from snapfind_services.gateway.access import Access
+from snapfind_services.gateway.api import Call
+from snapfind_services.gateway.http.transcoding import to_json, to_request
+from snapfind_services.runtime.network import is_loopback
+
+PATH_FIELD = re.compile(r"\{([\w.]+)\}")
+
+
+@dataclass(frozen=True)
+class Endpoint:
+    """Passes a request to `channel`, on a worker thread, so the event loop only moves bytes."""
+
+    call: Call
+    channel: grpc.Channel
+    access: Access
+    workers: anyio.CapacityLimiter
+    deadline_seconds: float
+
+    def route(self) -> Route:
+        path = PATH_FIELD.sub(
+            lambda field: "{" + field[1].replace(".", "__") + "}", self.call.route.path
+        )
+        most = limits.REQUEST_BYTES if self.call.takes_image else limits.JSON_BYTES
+        return Route(path, self.handle, methods=[self.call.route.method], max_body_size=most)
+
+    async def handle(self, request: Request) -> Response:
+        # Before the body is read, so that a stranger's upload costs nothing.
+        authorization = request.headers.get("authorization", "")
+        if (
+            await anyio.to_thread.run_sync(self.access.admit, self.call.method, authorization)
+            is None
+        ):
+            _refuse_other_sites(request)
+
+        path = {
+            name.replace("__", "."): unquote(value) for name, value in request.path_params.items()
+        }
+        parameters, body, image = request.query_params.multi_items(), b"", None
+        media_type = request.headers.get("content-type", "").lower()
+        if self.call.takes_image and media_type.startswith("multipart/form-data"):
+            image = await self._read_form(request, parameters)
+        elif self.call.takes_image and media_type.startswith(
+            ("image/", "application/octet-stream")
+        ):
+            image = await request.body()
+        else:
+            body = await request.body()
+
+        def answer() -> Response:
+            message = to_request(self.call, path, parameters, body)
+            if image is not None:
+                message.image = image
+            return self._render(
+                self.channel.unary_unary(self.call.method)(message, self.deadline_seconds)
+            )
+
+        return await anyio.to_thread.run_sync(answer, limiter=self.workers)
+
+    async def _read_form(self, request: Request, parameters: list[tuple[str, str]]) -> bytes:
+        """The uploaded image. The form's other fields are added to `parameters`."""
+        async with request.form(max_files=1) as form:
+            upload = form.get("image")
+            if not isinstance(upload, UploadFile):
+                raise InvalidInputError(
+                    "the form needs a file named image: curl -F image=@photo.jpg"
+                )
+            parameters += (
+                (name, text) for name, text in form.multi_items() if isinstance(text, str)
+            )
+            if (
+                "image_name" in self.call.descriptor.input_type.fields_by_name
+                and "image_name" not in dict(parameters)
+            ):
+                parameters.append(("image_name", upload.filename or ""))
+            return await upload.read()
+
+    def _render(self, response: Any) -> Response:
+        field = self.call.route.response_body
+        sent = getattr(response, field) if field else response
+        return (
+            Response(sent, media_type="image/jpeg")
+            if isinstance(sent, bytes)
+            else JSONResponse(to_json(sent))
+        )
+
+
+def _refuse_other_sites(request: Request) -> None:
+    """A server without keys trusts this machine, but not the web pages open on it."""
+    own = f"{request.url.scheme}://{request.url.netloc}"
+    if (
+        not is_loopback(request.url.hostname or "")
+        or request.headers.get("origin", own) != own
+        or request.headers.get("sec-fetch-site", "none") not in ("none", "same-origin")
+    ):
+        raise ForbiddenError(
+            "without keys this server answers only to localhost, and not to other sites' pages; "
+            "make a key with `snapfind keys create`"
+        )

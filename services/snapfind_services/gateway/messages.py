@@ -1,0 +1,54 @@
+"""Between the API's messages and the library's models, whose fields have the same names."""
+
+import os
+from collections.abc import Mapping
+from typing import Any, TypeVar
+
+from google.protobuf.descriptor import Descriptor, EnumDescriptor, FieldDescriptor
+from google.protobuf.message import Message
+from pydantic import BaseModel
+
+M = TypeVar("M", bound=Message)
+
+
+def enum_prefix(enum: EnumDescriptor) -> str:
+    """AVAILABILITY_ of AVAILABILITY_IN_STOCK, which the library calls in_stock."""
+    return os.path.commonprefix([value.name for value in enum.values]).rpartition("_")[0] + "_"
+
+
+def fields_of(message: Message) -> dict[str, Any]:
+    """The fields that are set, without times, which only the record sets."""
+    return {
+        field.name: [_plain(field, item) for item in value]
+        if field.is_repeated
+        else _plain(field, value)
+        for field, value in message.ListFields()
+        if not field.name.endswith("_time")
+    }
+
+
+def message_of(kind: type[M], model: BaseModel) -> M:
+    return kind(**_arguments(kind.DESCRIPTOR, model.model_dump(exclude_none=True)))
+
+
+def _plain(field: FieldDescriptor, value: Any) -> Any:
+    if field.enum_type and (known := field.enum_type.values_by_number.get(value)):
+        return known.name.removeprefix(enum_prefix(field.enum_type)).lower()
+    return fields_of(value) if field.message_type else value
+
+
+def _arguments(descriptor: Descriptor, fields: Mapping[str, Any]) -> dict[str, Any]:
+    def argument(field: FieldDescriptor, value: Any) -> Any:
+        if isinstance(value, list | tuple):
+            return [argument(field, item) for item in value]
+        if field.enum_type:
+            return enum_prefix(field.enum_type) + value.upper()
+        return (
+            _arguments(field.message_type, value)
+            if field.message_type and isinstance(value, dict)
+            else value
+        )
+
+    return {
+        name: argument(descriptor.fields_by_name[name], value) for name, value in fields.items()
+    }

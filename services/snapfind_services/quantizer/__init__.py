@@ -1,0 +1,1 @@
+"""The quantizer service: descriptors to visual words."""

@@ -1,0 +1,1 @@
+"""The verifier service: a shortlist to located references."""
