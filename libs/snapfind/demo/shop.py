@@ -32,7 +32,7 @@ SHOPPER = (52.5163, 13.3777)
 
 
 def draw_shop(folder: Path) -> list[Path]:
-    """Write catalog.csv and queries.csv with their images; returns the photos, the last of nothing."""
+    """Write catalog.csv, queries.csv and their images. The last photo returned is of nothing."""
     catalog = [["product_id", "name", "description", "category", "labels", "sku", "image"]]
     queries = [["image", "product_id"]]
     for name in ("packs", "photos"):

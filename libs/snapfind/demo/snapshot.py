@@ -21,7 +21,9 @@ def photograph(pack: Image.Image, seed: int) -> tuple[U8, F32]:
 
     scene = clutter(seed)
     cv2.warpPerspective(np.asarray(pack), model, SIZE, scene, borderMode=cv2.BORDER_TRANSPARENT)
-    light = np.linspace(*dice.uniform(0.6, 1.1, 2), SIZE[0])[:, None] * dice.uniform(0.85, 1.05, 3)
+    light = np.linspace(dice.uniform(0.6, 1.1), dice.uniform(0.6, 1.1), SIZE[0])[
+        :, None
+    ] * dice.uniform(0.85, 1.05, 3)
     pixels = cv2.GaussianBlur(scene, (0, 0), 0.9) * light + dice.normal(0, 4, scene.shape)
     return np.clip(pixels, 0, 255).astype(np.uint8), placed.astype(np.float32)
 

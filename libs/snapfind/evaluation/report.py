@@ -20,7 +20,7 @@ THUMBNAIL_SIDE = 200
 def render_report(
     data: DataFolder, title: str, results: dict[str, Any], trials: Sequence[Trial]
 ) -> str:
-    """The page for `results`, as `snapfind eval --json` prints them. The surest misses come first."""
+    """The page for `results`, as `snapfind eval --json` prints them; surest misses first."""
     misses = sorted((trial for trial in trials if not trial.right), key=lambda trial: -trial.score)
 
     @functools.cache

@@ -21,9 +21,10 @@ def render_tables(results: dict[str, Any]) -> str:
         results["index"],
         results["milliseconds"],
     )
+    kilobytes = index["phrase_bytes"] / max(index["references"], 1) / 1024
     parts = [
-        f"Method {results['method']}; {index['references']} reference images, {index['words']} words, "
-        f"{index['phrase_bytes'] / max(index['references'], 1) / 1024:.1f} KB of phrase index an image.",
+        f"Method {results['method']}; {index['references']} reference images, "
+        f"{index['words']} words, {kilobytes:.1f} KB of phrase index an image.",
         _table(
             ["group", *_RATES.values()],
             [[name, *(row[key] for key in _RATES)] for name, row in groups],

@@ -6,7 +6,7 @@ import numpy as np
 
 from snapfind.arrays import F32, U8, kernel
 
-# (n, 5), sorted by X so that a neighbourhood is a run of rows. X, Y and SCALE are in pixels;
+# (n, 5), in the order of `grid.reading_order`. X, Y and SCALE are in pixels;
 # ANGLE is in radians, clockwise on screen; RESPONSE is the detector's contrast.
 Keypoints: TypeAlias = F32
 X, Y, SCALE, ANGLE, RESPONSE = range(5)

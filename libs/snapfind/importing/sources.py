@@ -55,7 +55,7 @@ class Listing:
 
     def product(self, stored: Product | None) -> Product:
         """The product as it is to be stored."""
-        before = stored.model_dump() if stored else {"name": self.product_id}
+        before: dict[str, Any] = stored.model_dump() if stored else {"name": self.product_id}
         variants = {variant["sku"]: variant for variant in before.get("variants", ())}
         for sku, said in self.variants.items():
             variants[sku] = {**variants.get(sku, {}), **said}

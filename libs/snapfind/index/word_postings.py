@@ -58,7 +58,7 @@ def inverse_document_frequencies(references: Sequence[I32], words: int) -> F32:
 
 def _histogram(occurrences: I32, idf: F32) -> tuple[I32, F64, float]:
     words, counts = np.unique(occurrences, return_counts=True)
-    weights = counts * idf[words]
+    weights = counts.astype(np.float64) * idf[words]
     return words, weights, float(np.sqrt(np.square(weights).sum())) or 1.0
 
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from snapfind.arrays import I32, I64, U16, Bools, kernel
+from snapfind.features.grid import bands_near, grid_of, rows_near
 from snapfind.features.keypoints import SCALE, Keypoints, X, Y
 from snapfind.phrases.layout import layout, swapped
 from snapfind.vocabulary.tree import Words
@@ -46,27 +47,26 @@ def are_neighbours(keypoints: Keypoints, centre: int, other: int, reach: float) 
     across = keypoints[other, X] - keypoints[centre, X]
     down = keypoints[other, Y] - keypoints[centre, Y]
     scale = keypoints[centre, SCALE]
-    return bool((NEAREST * scale) ** 2 < across * across + down * down <= (reach * scale) ** 2)
+    apart = across * across + down * down
+    return bool((apart > (NEAREST * scale) ** 2) & (apart <= (reach * scale) ** 2))
 
 
 @kernel
 def _neighbours(keypoints: Keypoints, reach: float) -> I32:
     """(m, 2) pairs, each once: the keypoint of larger scale is the centre."""
-    pairs = np.empty((len(keypoints) * MOST_NEIGHBOURS, 2), np.int32)
+    grid = grid_of(keypoints)
+    pairs = np.empty((len(keypoints) * MOST_NEIGHBOURS + 1, 2), np.int32)
     count = 0
     for centre in range(len(keypoints)):
-        scale, x = keypoints[centre, SCALE], keypoints[centre, X]
-        full = count + MOST_NEIGHBOURS
-        other = centre
-        while other > 0 and keypoints[other - 1, X] >= x - reach * scale:
-            other -= 1
-        while other < len(keypoints) and keypoints[other, X] <= x + reach * scale and count < full:
-            if are_neighbours(keypoints, centre, other, reach):
+        scale, full = keypoints[centre, SCALE], count + MOST_NEIGHBOURS
+        for band in range(*bands_near(grid, keypoints[centre, Y], reach * scale)):
+            for other in range(*rows_near(grid, band, keypoints[centre, X], reach * scale)):
+                # Written first and counted if it fits: a branch here would often mispredict.
+                pairs[count, 0], pairs[count, 1] = centre, other
                 size = keypoints[other, SCALE]
-                if scale / SCALE_RATIO <= size < scale or (size == scale and other > centre):
-                    pairs[count, 0], pairs[count, 1] = centre, other
-                    count += 1
-            other += 1
+                smaller = (size < scale) | ((size == scale) & (other > centre))
+                alike = smaller & (size * SCALE_RATIO >= scale)
+                count += alike & are_neighbours(keypoints, centre, other, reach) & (count < full)
     return pairs[:count]
 
 

@@ -31,7 +31,7 @@ def layout(keypoints: Keypoints, first: int, second: int) -> int:
     scale, other = keypoints[first, SCALE], keypoints[second, SCALE]
     ratio = math.log2(scale / other) / RATIO_STEP + 4
     apart = math.log2((across * across + down * down) / (scale * other)) / 2 / DISTANCE_STEP - 1
-    return (
+    return int(
         (math.floor((keypoints[first, ANGLE] - line) * 8 / math.pi) & 15) << 10
         | (math.floor((keypoints[second, ANGLE] - line) * 8 / math.pi) & 15) << 6
         | int(min(max(ratio, 0), 7)) << 3

@@ -11,7 +11,7 @@ from snapfind.index.partition import Hit
 from snapfind.verification.matches import DISTANCE, QUERY
 from snapfind.verification.verify import Verification
 
-SHORTLIST = 20  # references verified; trades time for the products that the index ranks low
+SHORTLIST = 30  # references verified; trades time for the products that the index ranks low
 # An inlier whose descriptors are this far apart (squared) counts 1/e of a perfect one.
 INLIER_FALLOFF = 40_000
 # An inlier that another product also explains keeps only the rest of its weight.

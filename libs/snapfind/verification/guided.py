@@ -4,15 +4,16 @@ import numpy as np
 
 from snapfind.arrays import kernel
 from snapfind.features.extraction import Features
+from snapfind.features.grid import Grid, bands_near, rows_near
 from snapfind.features.keypoints import SCALE, Descriptors, Keypoints, X, Y, distance
 from snapfind.verification.homography import Homography, agrees, fit, project
 from snapfind.verification.matches import DISTANCE, FARTHEST, QUERY, REFERENCE, Matches
 
 # Pixels of error allowed in each round. Wide rounds let the model spread over the product.
-SLACKS = (9.0, 6.0, 4.5, 3.0)
+SLACKS = (9.0, 6.0, 3.0)
 
 
-def grow(inliers: Matches, query: Features, reference: Features) -> Matches:
+def grow(inliers: Matches, query: Features, grid: Grid, reference: Features) -> Matches:
     """Refit and rematch in turns. The result pairs each keypoint at most once."""
     for slack in SLACKS:
         if len(inliers) < 2:
@@ -22,6 +23,7 @@ def grow(inliers: Matches, query: Features, reference: Features) -> Matches:
             model,
             query.keypoints,
             query.descriptors,
+            grid,
             reference.keypoints,
             reference.descriptors,
             slack,
@@ -34,29 +36,18 @@ def _matches_under(
     model: Homography,
     query: Keypoints,
     query_descriptors: Descriptors,
+    grid: Grid,
     reference: Keypoints,
     reference_descriptors: Descriptors,
     slack: float,
 ) -> Matches:
-    # starts[x] is the first query keypoint at or right of pixel column x.
-    starts = np.empty(int(query[-1, X]) + 2, np.int32)
-    row = 0
-    for column in range(len(starts)):
-        while row < len(query) and query[row, X] < column:
-            row += 1
-        starts[column] = row
-
     matches = np.full((len(query), 3), FARTHEST, np.int32)
     for theirs in range(len(reference)):
         u, v, _ = project(model, reference[theirs, X], reference[theirs, Y])
-        radius = slack + reference[theirs, SCALE]
-        if not -radius < u < len(starts) - 1:
-            continue
+        radius = slack + reference[theirs, SCALE] / 2
         best, least = -1, FARTHEST
-        for ours in range(
-            starts[int(max(u - radius, 0))], starts[int(min(u + radius + 1, len(starts) - 1))]
-        ):
-            if abs(query[ours, Y] - v) < radius:
+        for band in range(*bands_near(grid, v, radius)):
+            for ours in range(*rows_near(grid, band, u, radius)):
                 gap = distance(query_descriptors, ours, reference_descriptors, theirs)
                 if gap < least and agrees(model, query, ours, reference, theirs, slack):
                     best, least = ours, gap

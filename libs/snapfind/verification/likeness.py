@@ -38,7 +38,7 @@ class Palette:
 def likeness(
     model: Homography, inliers: F32, query: Palette, reference: Palette, product: Bools
 ) -> F64:
-    """(3,) correlations: of colours near the (n, 2) reference points, of colours widely, of edges."""
+    """(3,) correlations: of colours near the (n, 2) reference points and widely; of edges."""
     height, width = product.shape
     seen = cv2.warpPerspective(
         query.pixels,

@@ -6,6 +6,7 @@ from typing import TypeAlias
 import numpy as np
 
 from snapfind.arrays import I32, I64, Bools, kernel
+from snapfind.features.grid import BAND
 from snapfind.features.keypoints import ANGLE, SCALE, Descriptors, Keypoints, X, Y, distance, turn
 from snapfind.phrases.candidates import REACH, are_neighbours
 from snapfind.vocabulary.tree import Words
@@ -75,9 +76,15 @@ def _in_a_phrase(matches: Matches, query: Keypoints, reference: Keypoints) -> Bo
     kept = np.zeros(len(matches), np.bool_)
     for a in range(len(matches)):
         q, r = matches[a, QUERY], matches[a, REFERENCE]
-        for b in range(len(matches)):
+        # Matches are in the query's reading order, so those within reach are around this one.
+        reach, first = REACH * query[q, SCALE] + BAND, a
+        while first and query[matches[first - 1, QUERY], Y] > query[q, Y] - reach:
+            first -= 1
+        for b in range(first, len(matches)):
             q2, r2 = matches[b, QUERY], matches[b, REFERENCE]
-            if (kept[a] and kept[b]) or not are_neighbours(query, q, q2, REACH):
+            if query[q2, Y] > query[q, Y] + reach:
+                break
+            if not are_neighbours(query, q, q2, REACH) or (kept[a] and kept[b]):
                 continue
             qx, qy = query[q2, X] - query[q, X], query[q2, Y] - query[q, Y]
             rx, ry = reference[r2, X] - reference[r, X], reference[r2, Y] - reference[r, Y]

@@ -24,7 +24,7 @@ def foreground(thumbnail: U8) -> Bools:
     return np.ones(thumbnail.shape[:2], np.bool_)
 
 
-def hull(points: F32, shape: tuple[int, ...]) -> U8:
+def hull(points: F32 | F64, shape: tuple[int, ...]) -> U8:
     """An image of `shape` that is 1 in the convex hull of (n, 2) points."""
     mask = np.zeros(shape, np.uint8)
     cv2.fillConvexPoly(mask, cv2.convexHull(points.astype(np.int32)), (1,))

@@ -7,6 +7,7 @@ import numpy as np
 
 from snapfind.arrays import F32, F64, I64, Bools
 from snapfind.features.extraction import Features
+from snapfind.features.grid import Grid, grid_of
 from snapfind.features.keypoints import SCALE
 from snapfind.recognition.method import Method
 from snapfind.storage.packing import pack, unpack
@@ -35,11 +36,12 @@ class Query:
 
     features: Features
     words: Words
+    grid: Grid
     palette: Palette
 
     @classmethod
     def of(cls, features: Features, words: Words) -> "Query":
-        return cls(features, words, Palette.of(features))
+        return cls(features, words, grid_of(features.keypoints), Palette.of(features))
 
 
 @dataclass(frozen=True)
@@ -88,7 +90,7 @@ def verify(query: Query, reference: Reference, method: Method) -> Verification |
     if method is not Method.WORDS:
         matches = phrase_matches(matches, ours.keypoints, theirs.keypoints)
     inliers, _ = ransac(matches, ours.keypoints, theirs.keypoints)
-    inliers = grow(inliers, ours, theirs)
+    inliers = grow(inliers, ours, query.grid, theirs)
     if len(inliers) < FEWEST_INLIERS:
         return None
     model = fit(inliers, ours.keypoints, theirs.keypoints)

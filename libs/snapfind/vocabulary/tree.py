@@ -69,7 +69,7 @@ def train_tree(descriptors: Descriptors, words: int) -> VocabularyTree:
 @kernel
 def _descend(centres: Descriptors, links: I32, descriptors: Descriptors, paths: int) -> Words:
     words = np.empty((len(descriptors), paths), np.int32)
-    # A path is its distance in the high half and its node in the low half, so paths sort as numbers.
+    # A path is distance << 32 | node, so paths sort as numbers.
     best = np.empty(paths, np.int64)
     before = np.empty(paths, np.int64)
     for row in range(len(descriptors)):
@@ -91,6 +91,6 @@ def _descend(centres: Descriptors, links: I32, descriptors: Descriptors, paths: 
 
 @kernel
 def _keep(best: I64, path: int) -> None:
-    """Insert into the sorted `best`, dropping its last; without branches, which would mispredict."""
+    """Insert into the sorted `best`, dropping its last; without branches to mispredict."""
     for i in range(len(best)):
         best[i], path = min(best[i], path), max(best[i], path)

@@ -58,7 +58,7 @@ def print_answers(
 
 def _describe(response: RecognizeResponse) -> list[str]:
     named = [
-        f"{c.product_id if c.name == c.product_id else f'{c.name} [{c.product_id}]'}, score {c.score:.2f}"
+        f"{c.name}{'' if c.name == c.product_id else f' [{c.product_id}]'}, score {c.score:.2f}"
         for c in response.candidates[:SHOWN]
     ]
     if response.HasField("match"):

@@ -10,11 +10,13 @@ from snapfind_services.cli import serve as serving
 from snapfind_services.cli.console import Output, say
 from snapfind_services.cli.options import DEFAULT_DATA, DEFAULT_PORT, LOOPBACK, GrpcPort, Json, Port
 
+DEMO_DATA = DEFAULT_DATA.with_name("demo")
+
 
 def demo(
     data: Annotated[
         Path, typer.Option(metavar="DIR", help="The demo's own data folder.")
-    ] = DEFAULT_DATA.with_name("demo"),
+    ] = DEMO_DATA,
     serve: Annotated[bool, typer.Option(help="Go on to serve the API.")] = True,
     port: Port = DEFAULT_PORT,
     grpc_port: GrpcPort = None,

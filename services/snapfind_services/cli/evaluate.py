@@ -51,9 +51,8 @@ def evaluate(
 
     output, source, labelled = Output(as_json), read_source(catalog), read_queries(queries)
     if unknown := sorted({query.product_id for query in labelled} - source.listings.keys()):
-        say(
-            f"Not in {catalog}, so their queries are misses: {', '.join(unknown[:10])} ({len(unknown)} in all)"
-        )
+        some = ", ".join(unknown[:10])
+        say(f"{len(unknown)} products are not in the catalog, so they count as misses: {some}")
     report.parent.mkdir(parents=True, exist_ok=True)
     with ExitStack() as stack:
         place = data or Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="snapfind-")))

@@ -206,8 +206,10 @@ def _page(
     *owner: str,
 ) -> M:
     found, token = collection.list(*owner, size=request.page_size, token=request.page_token)
-    listed = {collection.table.name: [message_of(kind, resource) for resource in found]}
-    return response(**listed, next_page_token=token)
+    listed: dict[str, Any] = {
+        collection.table.name: [message_of(kind, resource) for resource in found]
+    }
+    return response(**listed | {"next_page_token": token})
 
 
 def _update(collection: Collection[R], message: Message, mask: FieldMask) -> R:

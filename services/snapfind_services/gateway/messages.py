@@ -1,10 +1,9 @@
 """Between the API's messages and the library's models, whose fields have the same names."""
 
-import os
 from collections.abc import Mapping
 from typing import Any, TypeVar
 
-from google.protobuf.descriptor import Descriptor, EnumDescriptor, FieldDescriptor
+from google.protobuf.descriptor import EnumDescriptor, FieldDescriptor
 from google.protobuf.message import Message
 from pydantic import BaseModel
 
@@ -13,7 +12,7 @@ M = TypeVar("M", bound=Message)
 
 def enum_prefix(enum: EnumDescriptor) -> str:
     """AVAILABILITY_ of AVAILABILITY_IN_STOCK, which the library calls in_stock."""
-    return os.path.commonprefix([value.name for value in enum.values]).rpartition("_")[0] + "_"
+    return str(enum.values_by_number[0].name).removesuffix("UNSPECIFIED")
 
 
 def fields_of(message: Message) -> dict[str, Any]:
@@ -37,7 +36,7 @@ def _plain(field: FieldDescriptor, value: Any) -> Any:
     return fields_of(value) if field.message_type else value
 
 
-def _arguments(descriptor: Descriptor, fields: Mapping[str, Any]) -> dict[str, Any]:
+def _arguments(descriptor: Any, fields: Mapping[str, Any]) -> dict[str, Any]:
     def argument(field: FieldDescriptor, value: Any) -> Any:
         if isinstance(value, list | tuple):
             return [argument(field, item) for item in value]

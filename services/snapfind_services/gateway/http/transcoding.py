@@ -36,7 +36,7 @@ def to_request(
 
 
 def to_json(message: Message) -> dict[str, Any]:
-    """Proto JSON with the protos' own names. Every top-level field is there: null if it is unset."""
+    """Proto JSON with the protos' own names. An unset top-level field is null, not absent."""
     fields = json_format.MessageToDict(
         message, always_print_fields_with_no_presence=True, preserving_proto_field_name=True
     )
@@ -85,9 +85,7 @@ def _value(field: FieldDescriptor, value: Any) -> Any:
         and value is not None
     ):
         if not isinstance(value, dict):
-            raise InvalidInputError(
-                f"{field.name}: must be an object with {', '.join(field.message_type.fields_by_name)}"
-            )
+            raise InvalidInputError(f"{field.name}: must be a JSON object")
         return _spelled(field.message_type, value)
     return value
 

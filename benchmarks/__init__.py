@@ -1,0 +1,1 @@
+"""Measurements on the public data sets. docs/benchmarks.md has the commands."""

@@ -1,0 +1,79 @@
+"""Fit the constants of snapfind.recognition.decision, on all the sets at once."""
+
+import functools
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import typer
+from scipy.optimize import minimize
+from scipy.special import logsumexp
+
+from benchmarks.datasets import SETS, DataSet
+from snapfind.arrays import F64, Bools
+from snapfind.catalog.searchable import listed
+from snapfind.evaluation.queries import LabelledQuery
+from snapfind.parallel import parallel_map
+from snapfind.recognition.decision import SHORTLIST, evidence
+from snapfind.recognition.method import Method
+from snapfind_services.assembly import Gateway, open_gateway
+from snapfind_services.runtime.allocator import keep_freed_memory
+from snapfind_services.settings import Settings
+
+PENALTY = 0.02  # on the squared weights
+ABSENT_EVERY = 4  # one query in this many is also asked with its product taken away
+
+
+@dataclass(frozen=True)
+class Case:
+    facts: F64  # (hits, columns)
+    right: Bools  # (hits,)
+
+
+def cases(data_set: DataSet, cache: Path) -> Iterator[Case]:
+    with data_set.imported(cache) as data, open_gateway(data, Settings()) as gateway:
+        for found in parallel_map(functools.partial(_ask, gateway), enumerate(data_set.queries)):
+            yield from found
+
+
+def _ask(gateway: Gateway, numbered: tuple[int, LabelledQuery]) -> list[Case]:
+    (number, query), calls, pin = numbered, gateway.backends.calls(), gateway.data.record.pin()
+    features = calls.extract(query.image.read_bytes()).features
+    words = calls.quantize(pin, features)
+    hits, _ = calls.look_up(pin, Method.PHRASES, words, frozenset(), SHORTLIST)
+    verified = calls.verify(pin, Method.PHRASES, features, words, hits)
+    with gateway.data.record.reading() as connection:
+        names = listed(connection, [hit.reference for hit in hits], frozenset())
+    found = []
+    for absent in (None, query.product_id)[: 1 + (number % ABSENT_EVERY == 0)]:
+        if kept := [hit for hit in hits if names[hit.reference].product_id != absent]:
+            products = [names[hit.reference].product_id for hit in kept]
+            found.append(Case(evidence(kept, products, verified), np.equal(products, query.product_id)))
+    return found
+
+
+def _fit(loss: Callable[[F64], float], columns: int) -> F64:
+    best = minimize(lambda w: loss(w) + PENALTY * w @ w, np.zeros(columns), method="L-BFGS-B")
+    return np.asarray(best.x).round(1)
+
+
+def main(cache: Path) -> None:
+    """Print WHICH and PRESENT. CACHE keeps the imported catalogs between runs."""
+    keep_freed_memory()
+    found = [case for data_set in SETS.values() for case in cases(data_set, cache)]
+    columns = found[0].facts.shape[1]
+    # Only print can be told apart by geometry; the rest would teach WHICH nothing but noise.
+    solvable = [case for case in found if (case.facts[case.right, 0] > np.log(5)).any()]
+    which = _fit(
+        lambda w: sum(logsumexp(c.facts @ w) - logsumexp(c.facts[c.right] @ w) for c in solvable),
+        columns,
+    )
+    firsts = [(case, np.argmax(case.facts @ which)) for case in found]
+    facts = np.array([case.facts[row] * (1 if case.right[row] else -1) for case, row in firsts])
+    present = _fit(lambda w: np.logaddexp(0, -facts @ w).sum(), columns)
+    print(f"WHICH = np.array({which.tolist()})\nPRESENT = np.array({present.tolist()})")
+
+
+if __name__ == "__main__":
+    typer.run(main)
