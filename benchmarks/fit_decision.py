@@ -8,14 +8,14 @@ from pathlib import Path
 import numpy as np
 import typer
 from scipy.optimize import minimize
-from scipy.special import logsumexp
+from scipy.special import expit, logsumexp
 
 from benchmarks.datasets import SETS, DataSet
 from snapfind.arrays import F64, Bools
 from snapfind.catalog.searchable import listed
 from snapfind.evaluation.queries import LabelledQuery
 from snapfind.parallel import parallel_map
-from snapfind.recognition.decision import SHORTLIST, evidence
+from snapfind.recognition.decision import SHORTLIST, evidence, rank
 from snapfind.recognition.method import Method
 from snapfind_services.assembly import Gateway, open_gateway
 from snapfind_services.runtime.allocator import keep_freed_memory
@@ -29,6 +29,7 @@ ABSENT_EVERY = 4  # one query in this many is also asked with its product taken 
 class Case:
     facts: F64  # (hits, columns)
     right: Bools  # (hits,)
+    products: list[str]
 
 
 def cases(data_set: DataSet, cache: Path) -> Iterator[Case]:
@@ -49,13 +50,25 @@ def _ask(gateway: Gateway, numbered: tuple[int, LabelledQuery]) -> list[Case]:
     for absent in (None, query.product_id)[: 1 + (number % ABSENT_EVERY == 0)]:
         if kept := [hit for hit in hits if names[hit.reference].product_id != absent]:
             products = [names[hit.reference].product_id for hit in kept]
-            found.append(Case(evidence(kept, products, verified), np.equal(products, query.product_id)))
+            found.append(
+                Case(
+                    evidence(kept, products, verified),
+                    np.equal(products, query.product_id),
+                    products,
+                )
+            )
     return found
 
 
 def _fit(loss: Callable[[F64], float], columns: int) -> F64:
-    best = minimize(lambda w: loss(w) + PENALTY * w @ w, np.zeros(columns), method="L-BFGS-B")
-    return np.asarray(best.x).round(1)
+    """Evidence never counts against a product: only the last weight, the bias, may be negative."""
+    bounds = [(0, None)] * (columns - 1) + [(None, None)]
+
+    def penalised(weights: F64) -> float:
+        return loss(weights) + PENALTY * float(weights @ weights)
+
+    best = minimize(penalised, np.zeros(columns), bounds=bounds)
+    return np.asarray(best.x).round(1) + 0.0
 
 
 def main(cache: Path) -> None:
@@ -69,9 +82,16 @@ def main(cache: Path) -> None:
         lambda w: sum(logsumexp(c.facts @ w) - logsumexp(c.facts[c.right] @ w) for c in solvable),
         columns,
     )
-    firsts = [(case, np.argmax(case.facts @ which)) for case in found]
-    facts = np.array([case.facts[row] * (1 if case.right[row] else -1) for case, row in firsts])
-    present = _fit(lambda w: np.logaddexp(0, -facts @ w).sum(), columns)
+    ranked = [rank(case.facts @ which, case.products) for case in found]
+    facts = np.array([case.facts[rows[0]] for case, (rows, _) in zip(found, ranked, strict=True)])
+    right = np.array([case.right[rows[0]] for case, (rows, _) in zip(found, ranked, strict=True)])
+    share = np.array([shares[0] for _, shares in ranked])
+
+    def surprise(weights: F64) -> float:
+        score = share * expit(facts @ weights)
+        return float(-np.log(np.where(right, score, 1 - score) + 1e-9).sum())
+
+    present = _fit(surprise, columns)
     print(f"WHICH = np.array({which.tolist()})\nPRESENT = np.array({present.tolist()})")
 
 

@@ -48,7 +48,7 @@ class Follower:
         if self.partition.applied < change and self._turn.acquire(timeout=timeout):
             try:
                 with FileLock(self.folder.with_suffix(".lock"), timeout):
-                    self.partition = load_snapshot(self.folder, self.partition)
+                    self.partition = load_snapshot(self.folder, self.partition, self.record)
                     while self.partition.applied < change and time.monotonic() < deadline:
                         if not self._step():
                             break
@@ -71,7 +71,7 @@ class Follower:
         self.partition = before.changed(reached, stale, added)
         if products:
             try:
-                self.partition = save_snapshot(self.folder, self.partition)
+                self.partition = save_snapshot(self.folder, self.partition, self.record)
             except OSError as error:
                 _log.warning("cannot store the index in %s: %s", self.folder, error)
         return reached > before.applied

@@ -15,6 +15,7 @@ from snapfind.index.partition import Partition
 from snapfind.index.phrase_postings import PhrasePostings
 from snapfind.index.segment import LiveSegment, Segment
 from snapfind.index.word_postings import WordPostings
+from snapfind.storage.record import Record
 
 FORMAT = 1
 _MANIFEST = "manifest.json"
@@ -22,7 +23,7 @@ _POSTINGS = {"phrases": PhrasePostings, "words": WordPostings}
 _log = logging.getLogger(__name__)
 
 
-def load_snapshot(folder: Path, known: Partition) -> Partition:
+def load_snapshot(folder: Path, known: Partition, record: Record) -> Partition:
     """The stored partition if it is ahead of `known`, whose segments are reused; else `known`.
 
     A snapshot that is damaged or of another format is ignored: replaying the log replaces it.
@@ -33,6 +34,8 @@ def load_snapshot(folder: Path, known: Partition) -> Partition:
         manifest = json.loads((folder / _MANIFEST).read_bytes())
         if manifest["format"] != FORMAT or manifest["applied"] <= known.applied:
             return known
+        if manifest["stamp"] != record.stamp(manifest["applied"]):
+            raise ValueError("it followed another record")
         loaded = {part.segment.name: part.segment for part in known.segments}
         segments = (
             LiveSegment(loaded.get(name) or _load_segment(folder / name), frozenset(gone))
@@ -40,11 +43,11 @@ def load_snapshot(folder: Path, known: Partition) -> Partition:
         )
         return Partition(manifest["applied"], tuple(segments))
     except (OSError, EOFError, ValueError, KeyError, TypeError) as error:
-        _log.warning("the index in %s is damaged (%s); rebuilding it", folder, error)
+        _log.warning("the index in %s cannot be used (%s); rebuilding it", folder, error)
         return known
 
 
-def save_snapshot(folder: Path, partition: Partition) -> Partition:
+def save_snapshot(folder: Path, partition: Partition, record: Record) -> Partition:
     """Store `partition`, and return it with its new segments mapped from the disk."""
     segments = []
     for part in partition.segments:
@@ -55,7 +58,13 @@ def save_snapshot(folder: Path, partition: Partition) -> Partition:
         segments.append(LiveSegment(_load_segment(place), part.gone) if is_new else part)
     names = {part.segment.name: sorted(part.gone) for part in segments}
     _write(
-        folder, {"format": FORMAT, "applied": partition.applied, "segments": list(names.items())}
+        folder,
+        {
+            "format": FORMAT,
+            "applied": partition.applied,
+            "stamp": record.stamp(partition.applied),
+            "segments": list(names.items()),
+        },
     )
     for child in folder.iterdir():
         if child.is_dir() and child.name not in names:

@@ -19,7 +19,7 @@ SHARED = 0.7
 
 # Two logistic models over the columns of `evidence`, fitted on labelled queries by
 # benchmarks/fit_decision.py. WHICH compares products; PRESENT asks whether one is there at all.
-WHICH = np.array([0.0, 1.4, 4.2, 4.0, 4.2, 0.2, 0.0])
+WHICH = np.array([0.0, 1.6, 4.7, 4.9, 6.5, 0.1, 0.0])
 PRESENT = np.array([2.0, 0.0, 2.0, 2.0, 4.0, 0.0, -8.0])
 MATCH_SCORE = 0.8  # trades wrong matches for unanswered photos
 
@@ -52,19 +52,24 @@ def decide(
         return Decision([])
     products = [listed[hit.reference].product_id for hit in hits]
     facts = evidence(hits, products, verified)
-    merits = facts @ WHICH
-    best: dict[str, int] = {}
-    for row in np.argsort(-merits, kind="stable").tolist():
-        best.setdefault(products[row], row)
-    rows = list(best.values())
-    shares = np.exp(merits[rows] - merits[rows[0]])
-    scores = shares / shares.sum() / (1 + np.exp(-facts[rows[0]] @ PRESENT))
+    rows, shares = rank(facts @ WHICH, products)
+    scores = shares / (1 + np.exp(-facts[rows[0]] @ PRESENT))
     return Decision(
         [
             Candidate(listed[hits[row].reference], score, verified.get(hits[row].reference))
             for row, score in zip(rows, scores.tolist(), strict=True)
         ]
     )
+
+
+def rank(merits: F64, products: Sequence[str]) -> tuple[list[int], F64]:
+    """The best row of each product, best first, and each product's share of the belief."""
+    best: dict[str, int] = {}
+    for row in np.argsort(-merits, kind="stable").tolist():
+        best.setdefault(products[row], row)
+    rows = list(best.values())
+    odds = np.exp(merits[rows] - merits[rows[0]])
+    return rows, odds / odds.sum()
 
 
 def evidence(

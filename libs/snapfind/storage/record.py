@@ -1,5 +1,6 @@
 """The record: the database that everything but the images can be rebuilt from."""
 
+import secrets
 import sqlite3
 import threading
 from collections.abc import Iterator
@@ -43,7 +44,7 @@ class Write:
         """Note that a product, a store or the like changed; returns the change's number."""
         self.change += 1
         row = {"number": self.change, "subject": subject, "subject_id": subject_id}
-        self.connection.execute(schema.changes.insert(), row)
+        self.connection.execute(schema.changes.insert(), row | {"stamp": secrets.randbits(63)})
         return self.change
 
 
@@ -84,6 +85,13 @@ class Record:
     def pin(self) -> Pin:
         with self._engine.connect() as connection:
             return Pin(*connection.execute(_PIN).one())
+
+    def stamp(self, change: int) -> int | None:
+        """What tells this record's change of that number from any other record's."""
+        stamps = sa.select(schema.changes.c.stamp).where(schema.changes.c.number == change)
+        with self._engine.connect() as connection:
+            stamp: int | None = connection.scalar(stamps)
+        return stamp
 
     def close(self) -> None:
         self._engine.dispose()

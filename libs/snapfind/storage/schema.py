@@ -53,6 +53,8 @@ changes = Table(
     metadata,
     Column("number", BigInteger, primary_key=True, autoincrement=False),
     *_texts("subject", "subject_id"),
+    # Random. A record restored from a backup uses numbers again, but never a stamp.
+    Column("stamp", BigInteger, nullable=False),
 )
 
 generations = Table(

@@ -2,6 +2,8 @@
 
 import grpc
 
+from snapfind import limits
+from snapfind.errors import InvalidInputError
 from snapfind.features.extraction import QUERY, REFERENCE, extract
 from snapfind.imaging.decoding import decode
 from snapfind.imaging.region import WHOLE, Region
@@ -17,6 +19,11 @@ class FeaturesServicer(FeaturesServiceServicer):
             if request.HasField("region")
             else WHOLE
         )
-        picture = decode(request.image, region)
+        try:
+            picture = decode(request.image, region)
+        except InvalidInputError as error:
+            raise InvalidInputError(
+                f"{request.name[: limits.ID_LENGTH]}: {error}".removeprefix(": ")
+            ) from error
         features = extract(picture.pixels, REFERENCE if request.reference else QUERY)
         return ExtractResponse(features=features.to_bytes(), **vars(picture.frame))

@@ -65,9 +65,9 @@ class Calls:
     deadline: float | None
 
     def extract(
-        self, image: bytes, region: Region | None = None, *, reference: bool = False
+        self, image: bytes, region: Region | None = None, *, reference: bool = False, name: str = ""
     ) -> Extracted:
-        request = ExtractRequest(image=image, region=region, reference=reference)
+        request = ExtractRequest(image=image, region=region, reference=reference, name=name)
         response = self.backends.features.Extract(request, self._left())
         left, top, right, bottom = response.box
         return Extracted(

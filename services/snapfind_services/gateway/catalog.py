@@ -60,7 +60,7 @@ class CatalogServicer(CatalogServiceServicer):
         self, request: api.CreateReferenceImageRequest, context: Context
     ) -> api.CreateReferenceImageResponse:
         calls = self._backends.calls(context.time_remaining())
-        found = calls.extract(request.image, reference=True)
+        found = calls.extract(request.image, reference=True, name=request.image_name)
         fields = fields_of(request.reference_image)
         reference_image = self._data.images.add(
             self._data.images.stage(fields, request.image, found.frame, found.features)

@@ -40,12 +40,11 @@ class RecognitionServicer(RecognitionServiceServicer):
         shopper = (
             Position.checked(fields_of(request.position)) if request.HasField("position") else None
         )
+        region = request.region if request.HasField("region") else None
         calls, watch = self._backends.calls(context.time_remaining()), Stopwatch()
 
         with watch.stage("extract"):
-            photo = calls.extract(
-                request.image, request.region if request.HasField("region") else None
-            )
+            photo = calls.extract(request.image, region, name=request.image_name)
         with search(self._data.record, calls, photo.features, how, watch) as found:
             response = _response(found, photo, most, watch if request.explain else None)
             if match := found.decision.match:

@@ -8,9 +8,11 @@ from urllib.parse import unquote
 import anyio
 import grpc
 from starlette.datastructures import UploadFile
+from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
 from starlette.routing import Route
+from starlette.types import Message
 
 from snapfind import limits
 from snapfind.errors import ForbiddenError, InvalidInputError
@@ -36,8 +38,7 @@ class Endpoint:
         path = PATH_FIELD.sub(
             lambda field: "{" + field[1].replace(".", "__") + "}", self.call.route.path
         )
-        most = limits.REQUEST_BYTES if self.call.takes_image else limits.JSON_BYTES
-        return Route(path, self.handle, methods=[self.call.route.method], max_body_size=most)
+        return Route(path, self.handle, methods=[self.call.route.method])
 
     async def handle(self, request: Request) -> Response:
         # Before the body is read, so that a stranger's upload costs nothing.
@@ -47,6 +48,9 @@ class Endpoint:
             is None
         ):
             _refuse_other_sites(request)
+        request = _limited(
+            request, limits.REQUEST_BYTES if self.call.takes_image else limits.JSON_BYTES
+        )
 
         path = {
             name.replace("__", "."): unquote(value) for name, value in request.path_params.items()
@@ -83,10 +87,7 @@ class Endpoint:
             parameters += (
                 (name, text) for name, text in form.multi_items() if isinstance(text, str)
             )
-            if (
-                "image_name" in self.call.descriptor.input_type.fields_by_name
-                and "image_name" not in dict(parameters)
-            ):
+            if "image_name" not in dict(parameters):
                 parameters.append(("image_name", upload.filename or ""))
             return await upload.read()
 
@@ -98,6 +99,21 @@ class Endpoint:
             if isinstance(sent, bytes)
             else JSONResponse(to_json(sent))
         )
+
+
+def _limited(request: Request, most: int) -> Request:
+    """The request, failing as soon as its body is known to have more than `most` bytes."""
+    declared, read = int(request.headers.get("content-length", 0)), 0
+
+    async def receive() -> Message:
+        nonlocal read
+        if max(declared, read) > most:
+            raise HTTPException(413, f"the request is larger than {most // limits.MEGABYTE} MB")
+        message = await request.receive()
+        read += len(message.get("body", b""))
+        return message
+
+    return Request(request.scope, receive)
 
 
 def _refuse_other_sites(request: Request) -> None:

@@ -228,8 +228,11 @@ class CreateReferenceImageRequest(_message.Message):
 
     REFERENCE_IMAGE_FIELD_NUMBER: _builtins.int
     IMAGE_FIELD_NUMBER: _builtins.int
+    IMAGE_NAME_FIELD_NUMBER: _builtins.int
     image: _builtins.bytes
     """The image file."""
+    image_name: _builtins.str
+    """Names the file in an error. A multipart upload's file name fills it."""
     @_builtins.property
     def reference_image(self) -> _resources_pb2.ReferenceImage: ...
     def __init__(
@@ -237,10 +240,11 @@ class CreateReferenceImageRequest(_message.Message):
         *,
         reference_image: _resources_pb2.ReferenceImage | None = ...,
         image: _builtins.bytes = ...,
+        image_name: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["reference_image", b"reference_image"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["image", b"image", "reference_image", b"reference_image"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["image", b"image", "image_name", b"image_name", "reference_image", b"reference_image"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -25,7 +25,7 @@ _sym_db = _symbol_database.Default()
 from snapfind_services.generated.v1 import recognition_pb2 as snapfind_dot_v1_dot_recognition__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n#snapfind/internal/v1/features.proto\x12\x14snapfind.internal.v1\x1a\x1dsnapfind/v1/recognition.proto\"W\n\x0e\x45xtractRequest\x12\r\n\x05image\x18\x01 \x01(\x0c\x12#\n\x06region\x18\x02 \x01(\x0b\x32\x13.snapfind.v1.Region\x12\x11\n\treference\x18\x03 \x01(\x08\"O\n\x0f\x45xtractResponse\x12\x10\n\x08\x66\x65\x61tures\x18\x01 \x01(\x0c\x12\r\n\x05width\x18\x02 \x01(\x05\x12\x0e\n\x06height\x18\x03 \x01(\x05\x12\x0b\n\x03\x62ox\x18\x04 \x03(\x01\x32i\n\x0f\x46\x65\x61turesService\x12V\n\x07\x45xtract\x12$.snapfind.internal.v1.ExtractRequest\x1a%.snapfind.internal.v1.ExtractResponseb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n#snapfind/internal/v1/features.proto\x12\x14snapfind.internal.v1\x1a\x1dsnapfind/v1/recognition.proto\"e\n\x0e\x45xtractRequest\x12\r\n\x05image\x18\x01 \x01(\x0c\x12#\n\x06region\x18\x02 \x01(\x0b\x32\x13.snapfind.v1.Region\x12\x11\n\treference\x18\x03 \x01(\x08\x12\x0c\n\x04name\x18\x04 \x01(\t\"O\n\x0f\x45xtractResponse\x12\x10\n\x08\x66\x65\x61tures\x18\x01 \x01(\x0c\x12\r\n\x05width\x18\x02 \x01(\x05\x12\x0e\n\x06height\x18\x03 \x01(\x05\x12\x0b\n\x03\x62ox\x18\x04 \x03(\x01\x32i\n\x0f\x46\x65\x61turesService\x12V\n\x07\x45xtract\x12$.snapfind.internal.v1.ExtractRequest\x1a%.snapfind.internal.v1.ExtractResponseb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -33,9 +33,9 @@ _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'snapfind_services.generated
 if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
   _globals['_EXTRACTREQUEST']._serialized_start=92
-  _globals['_EXTRACTREQUEST']._serialized_end=179
-  _globals['_EXTRACTRESPONSE']._serialized_start=181
-  _globals['_EXTRACTRESPONSE']._serialized_end=260
-  _globals['_FEATURESSERVICE']._serialized_start=262
-  _globals['_FEATURESSERVICE']._serialized_end=367
+  _globals['_EXTRACTREQUEST']._serialized_end=193
+  _globals['_EXTRACTRESPONSE']._serialized_start=195
+  _globals['_EXTRACTRESPONSE']._serialized_end=274
+  _globals['_FEATURESSERVICE']._serialized_start=276
+  _globals['_FEATURESSERVICE']._serialized_end=381
 # @@protoc_insertion_point(module_scope)

@@ -26,9 +26,12 @@ class ExtractRequest(_message.Message):
     IMAGE_FIELD_NUMBER: _builtins.int
     REGION_FIELD_NUMBER: _builtins.int
     REFERENCE_FIELD_NUMBER: _builtins.int
+    NAME_FIELD_NUMBER: _builtins.int
     image: _builtins.bytes
     reference: _builtins.bool
     """Describe it as a reference image, not as a query."""
+    name: _builtins.str
+    """The file's, for an error to start with."""
     @_builtins.property
     def region(self) -> _recognition_pb2.Region:
         """The whole image if unset."""
@@ -39,10 +42,11 @@ class ExtractRequest(_message.Message):
         image: _builtins.bytes = ...,
         region: _recognition_pb2.Region | None = ...,
         reference: _builtins.bool = ...,
+        name: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["region", b"region"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["image", b"image", "reference", b"reference", "region", b"region"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["image", b"image", "name", b"name", "reference", b"reference", "region", b"region"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -1,0 +1,110 @@
+import os
+
+import pytest
+
+from snapfind import limits
+from snapfind.errors import AlreadyExistsError, ConflictError, InvalidInputError, NotFoundError
+from tests.support.pictures import add_image, add_product, pack_file
+
+OFFER = {"product_id": "p1", "price": "1.10", "currency": "eur"}
+
+
+def files(data):
+    return [path for path in (data.path / "blobs").rglob("*") if path.is_file()]
+
+
+@pytest.mark.parametrize(
+    ("kind", "fields", "cause"),
+    [
+        ("products", {"name": " "}, "name: "),
+        ("products", {"name": "A", "product_id": "a\nb"}, "control characters"),
+        ("products", {"name": "A", "link": "javascript:alert(1)"}, "link: must be an http"),
+        ("products", {"name": "A", "variants": [{"sku": "1"}, {"sku": "1"}]}, "same sku"),
+        (
+            "stores",
+            {"name": "A", "position": {"latitude": 91, "longitude": 0}},
+            "position.latitude",
+        ),
+        ("stores", {"name": "A", "position": {"latitude": 50}}, "position.longitude"),
+        ("offers", OFFER | {"price": "1,10"}, "price: must be a decimal"),
+        ("offers", OFFER | {"price": "-1"}, "price: "),
+        ("offers", OFFER | {"currency": "EURO"}, "ISO 4217"),
+        ("reviews", {"product_id": "p1", "rating": 6}, "rating: "),
+    ],
+)
+def test_a_bad_field_is_named(data, kind, fields, cause):
+    with pytest.raises(InvalidInputError, match=cause):
+        getattr(data, kind).create(fields)
+
+
+def test_a_price_stays_exactly_as_given(data):
+    add_product(data, 1)
+    offer = data.offers.create(OFFER | {"price": "123456789012345.100"})
+    stored = data.offers.get("p1", offer.offer_id)
+    assert (stored.price, stored.currency) == ("123456789012345.100", "EUR")
+
+
+def test_paging_neither_skips_nor_repeats_when_rows_come_and_go(data):
+    for name in "bdfh":
+        data.stores.create({"store_id": name, "name": name})
+    first, token = data.stores.list(size=2)
+    data.stores.delete("b")
+    data.stores.create({"store_id": "e", "name": "e"})
+    rest, end = data.stores.list(size=3, token=token)
+    assert ([store.name for store in first + rest], end) == (list("bdefh"), "")
+    with pytest.raises(InvalidInputError, match="page_token"):
+        data.stores.list(token="made up é")
+
+
+def test_an_offer_needs_its_product_store_and_variant(data):
+    with pytest.raises(NotFoundError, match="no product 'p1'"):
+        data.offers.create(OFFER)
+    add_product(data, 1, variants=[{"sku": "small", "barcode": "0012"}])
+    for fields in ({"store_id": "nowhere"}, {"sku": "large"}):
+        with pytest.raises(NotFoundError, match=r"nowhere|large"):
+            data.offers.create(OFFER | fields)
+    data.offers.create(OFFER | {"sku": "small"})
+    with pytest.raises(ConflictError, match="'small' has offers"):
+        data.products.update("p1", changes={"variants": None})
+
+
+def test_a_store_with_offers_goes_only_by_force(data):
+    add_product(data, 1)
+    data.stores.create({"store_id": "s", "name": "S"})
+    data.offers.create(OFFER | {"store_id": "s"})
+    with pytest.raises(ConflictError, match="force"):
+        data.stores.delete("s")
+    data.stores.delete("s", force=True)
+    assert data.offers.list("p1")[0] == []
+
+
+def test_deleting_a_product_takes_all_it_owns_and_nothing_of_a_twin(data):
+    add_product(data, 1)
+    data.offers.create(OFFER)
+    data.products.create({"product_id": "twin", "name": "Twin"})
+    twin = add_image(data, "twin", pack_file(1))
+    data.products.delete("p1")
+    assert len(files(data)) == 2
+    assert data.images.blobs.image(twin.reference) == pack_file(1)
+    data.products.create({"product_id": "p1", "name": "Again"})
+    assert data.offers.list("p1")[0] == data.images.list("p1")[0] == []
+
+
+def test_a_refused_image_leaves_no_file(data, monkeypatch):
+    add_product(data, 1)
+    with pytest.raises(AlreadyExistsError):
+        add_image(data, "p1", pack_file(1))
+    monkeypatch.setattr(limits, "REFERENCES_PER_PRODUCT", 1)
+    with pytest.raises(ConflictError, match="limit"):
+        add_image(data, "p1", pack_file(2))
+    assert len(files(data)) == 2
+
+
+def test_only_old_files_without_a_row_are_swept(data):
+    kept = add_product(data, 1).reference
+    orphan = data.images.blobs.add(b"old", b"old")
+    for path in files(data):
+        os.utime(path, (0, 0))
+    young = data.images.blobs.add(b"young", b"young")
+    data.images.sweep()
+    assert {int(path.name, 16) for path in files(data)} == {kept, young} - {orphan}

@@ -1,0 +1,97 @@
+import threading
+from datetime import timedelta
+
+import grpc
+import pytest
+
+from snapfind.data_folder import DataFolder
+from snapfind.generations import training
+from snapfind.recognition.method import Method
+from tests.support.pictures import add_product, photo_file
+
+
+def test_the_first_product_is_recognised_before_any_training(data, ask):
+    add_product(data, 1)
+    answer = ask(photo_file(1), explain=True)
+    assert (answer.match, answer.explanation.generation) == ("p1", 0)
+
+
+def test_retraining_follows_growth_and_new_products_need_none(data, ask):
+    sizes = []
+    for seed in range(1, 12):
+        add_product(data, seed)
+        assert ask(photo_file(seed)).match == f"p{seed}"
+        if data.trainer.due():
+            sizes.append(seed)
+        data.trainer.keep_up()
+    assert sizes == [1, 2, 4, 7, 11]
+    assert data.record.pin().generation == 5
+
+
+def test_queries_and_writes_go_on_while_generations_are_swapped(data, ask):
+    add_product(data, 1)
+    trainer = threading.Thread(target=lambda: [data.trainer.retrain() for _ in range(6)])
+    trainer.start()
+    for seed in range(2, 8):
+        add_product(data, seed)
+        assert [ask(photo_file(s)).match for s in (1, seed)] == ["p1", f"p{seed}"]
+    trainer.join()
+    assert data.index.size(data.record.pin()).references == 7
+
+
+def test_a_pinned_generation_answers_until_its_grace_ends(data, gateway, monkeypatch):
+    image = add_product(data, 1)
+    data.trainer.retrain()
+    pin, calls = data.record.pin(), gateway.backends.calls()
+    words = calls.quantize(pin, calls.extract(photo_file(1)).features)
+    add_product(data, 2)
+    data.trainer.keep_up()
+    assert data.record.pin().generation == pin.generation + 1
+    assert (
+        calls.look_up(pin, Method.PHRASES, words, frozenset(), 1)[0][0].reference == image.reference
+    )
+    monkeypatch.setattr(training, "GRACE", timedelta(0))
+    data.trainer.keep_up()
+    assert [path.name for path in (data.path / "indexes").iterdir()] == ["2"]
+    assert [path.name for path in (data.path / "blobs/generations").iterdir()] == ["2"]
+
+
+def test_partitions_give_the_answers_of_one_index(data, ask, monkeypatch):
+    for seed in range(1, 9):
+        add_product(data, seed, category="odd" if seed % 2 else "even")
+    monkeypatch.setattr(training, "PARTITION_REFERENCES", 3)
+    data.trainer.retrain()
+    add_product(data, 9)
+    assert data.record.pin().partitions == 3
+    assert data.index.size(data.record.pin()).references == 9
+    assert [ask(photo_file(seed)).match for seed in range(1, 10)] == [f"p{s}" for s in range(1, 10)]
+    assert {c.product_id for c in ask(photo_file(1), category="even").candidates} <= {
+        "p2",
+        "p4",
+        "p6",
+        "p8",
+    }
+
+
+def test_a_crash_while_building_leaves_the_old_generation_serving(data, ask, monkeypatch):
+    for seed in (1, 2, 3):
+        add_product(data, seed)
+    with monkeypatch.context() as patch:
+        patch.setattr(training, "generations", None)  # fails at the swap, with everything built
+        with pytest.raises(AttributeError):
+            data.trainer.retrain()
+    assert ask(photo_file(1), explain=True).explanation.generation == 0
+    add_product(data, 4)
+    assert data.trainer.retrain() == 1
+    assert ask(photo_file(4)).match == "p4"
+
+
+def test_a_lost_generation_is_an_error_with_the_way_out(data, ask):
+    add_product(data, 1)
+    with DataFolder(data.path) as other:
+        other.trainer.retrain()
+    (data.path / "blobs/generations/1").write_bytes(b"junk")
+    with pytest.raises(grpc.RpcError, match="snapfind rebuild"):
+        ask(photo_file(1))
+    data.trainer.retrain()
+    assert ask(photo_file(1)).match == "p1"

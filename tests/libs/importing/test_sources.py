@@ -1,0 +1,113 @@
+import csv
+import io
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from snapfind.errors import InvalidInputError
+from snapfind.importing.sources import read_source
+
+CLEAN = 'product_id,name,image\n007,"Thé, vert",a/1.jpg\n007,,a/2.jpg\n'
+
+
+def read(folder, content):
+    path = folder / "catalog.csv"
+    path.write_bytes(content.encode() if isinstance(content, str) else content)
+    return read_source(path)
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        CLEAN,
+        "\ufeff" + CLEAN.replace("\n", "\r\n"),
+        CLEAN.replace("\n", "\r"),
+        "Product ID;NAME;Image\n007;Thé, vert;a\\1.jpg\n007;;a\\2.jpg",
+        "image\tproductId\tname\na/1.jpg\t007\tThé, vert\na/2.jpg\t007\n",
+        "Spring range,,\n\nproduct_id , name, image,\n"
+        ',,\n 007 , "Thé, vert",a/1.jpg ,\n007,,a/2.jpg\n\n',
+        "sep=;\nproduct_id;name;image\n007;Thé, vert;a/1.jpg\n007;Thé, vert;a/2.jpg\n007;;a/2.jpg",
+    ],
+)
+def test_a_file_as_people_save_it_reads_like_a_clean_one(tmp_path, content):
+    source = read(tmp_path, content)
+    (listing,) = source.listings.values()
+    assert (listing.product_id, listing.fields) == ("007", {"name": "Thé, vert"})
+    assert list(listing.images) == [tmp_path / "a/1.jpg", tmp_path / "a/2.jpg"]
+    assert source.failures == []
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        ("", "empty"),
+        ("product_id,name\n", "no products"),
+        ("title,picture\nTea,1.jpg", "no header with the columns product_id"),
+        ("product_id,Name,name\n1,a,b", "two columns give the name"),
+        ('product_id,name\n1,"Tea\n2,Coffee\n', "line 2: the quotes"),
+        (CLEAN.encode("cp1252"), "line 2: not UTF-8"),
+    ],
+)
+def test_an_unreadable_file_gets_its_cause(tmp_path, content, cause):
+    with pytest.raises(InvalidInputError, match=cause):
+        read(tmp_path, content)
+
+
+def test_a_bad_row_is_reported_by_line_and_the_rest_is_read(tmp_path):
+    rows = [
+        '1,"Two\nlines",yes',
+        ",Nameless",
+        "1,Other",
+        "2,Tea,maybe",
+        "3,Tea,no,green",
+        "4,Draft,FALSE",
+    ]
+    source = read(tmp_path, "\n".join(["product_id,name,published", *rows]))
+    assert {name: found.fields["published"] for name, found in source.listings.items()} == {
+        "1": True,
+        "4": False,
+    }
+    causes = {failure.source.rpartition(" ")[2]: failure.cause for failure in source.failures}
+    for line, cause in {
+        "4": "empty",
+        "5": "further up",
+        "6": "published",
+        "7": "more cells",
+    }.items():
+        assert cause in causes.pop(line)
+    assert not causes
+
+
+def test_rows_of_one_product_gather_labels_and_variants(tmp_path):
+    source = read(tmp_path, "product_id,labels,sku,barcode,price\n1,a; b,S,0012,9\n1,b|c,L,,9\n")
+    product = source.listings["1"].product(None)
+    assert product.labels == ("a", "b", "c")
+    assert [(v.sku, v.barcode) for v in product.variants] == [("S", "0012"), ("L", "")]
+    assert source.ignored_columns == {"price"}
+
+
+def test_a_folder_has_a_product_for_each_subfolder_or_loose_image(tmp_path):
+    for name in (
+        "tea/a.JPG",
+        "tea/side/b.heic",
+        "tea/Thumbs.db",
+        "tea/._a.JPG",
+        ".git/x.png",
+        "jam.png",
+    ):
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / name).touch()
+    found = {
+        name: [p.name for p in it.images] for name, it in read_source(tmp_path).listings.items()
+    }
+    assert found == {"jam": ["jam.png"], "tea": ["a.JPG", "b.heic"]}
+
+
+@given(st.text('ab ,;|\t"\né=', min_size=1).map(str.strip).filter(bool), st.sampled_from(",;\t|"))
+def test_any_name_survives_any_separator(tmp_path_factory, name, separator):
+    file = io.StringIO()
+    csv.writer(file, delimiter=separator).writerows([("product_id", "name"), ("1", name)])
+    assert read(tmp_path_factory.mktemp("csv"), file.getvalue()).listings["1"].fields == {
+        "name": name
+    }

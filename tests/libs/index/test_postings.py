@@ -1,0 +1,77 @@
+from collections import Counter
+
+import numpy as np
+from hypothesis import given
+from hypothesis import strategies as st
+
+from snapfind.index.phrase_postings import PhrasePostings, intersect
+from snapfind.index.word_postings import WordPostings, inverse_document_frequencies
+from snapfind.phrases.candidates import WORD_BITS, Phrases
+
+WORDS = 6
+word = st.integers(0, WORDS - 1)
+bag = st.lists(st.tuples(word, word).map(sorted).map(tuple), max_size=150)
+
+
+def phrases(pairs, layout=0):
+    keys = np.array([first << WORD_BITS | second for first, second in pairs], np.int64)
+    return Phrases(keys, np.full(len(keys), layout, np.uint16), np.zeros((len(keys), 2), np.int32))
+
+
+def everything(references, words=WORDS):
+    return PhrasePostings.of(list(map(phrases, references)), words), np.ones(len(references), bool)
+
+
+def test_the_first_word_is_a_row_and_second_words_ascend_in_it():
+    index, _ = everything([[(0, 5), (2, 2)], [(0, 3)]])
+    assert index.rows.tolist() == [0, 2, 2, 3, 3, 3, 3]
+    assert (index.entries >> 14).tolist() == [3, 5, 2]
+    assert index.slots.tolist() == [1, 0, 0]
+
+
+def test_the_last_words_of_a_full_vocabulary_fit():
+    last = [(99_998, 99_999), (70_000, 99_999)]
+    assert intersect(phrases(last), [everything([[(1, 2)], last], 100_000)])[0].tolist() == [0, 2]
+
+
+@given(bag, st.lists(bag, min_size=1, max_size=5))
+def test_the_score_is_histogram_intersection_over_posting_counts(query, references):
+    postings = Counter(pair for reference in references for pair in reference)
+    expected = [
+        sum(count / postings[pair] for pair, count in (Counter(query) & Counter(reference)).items())
+        for reference in references
+    ]
+    np.testing.assert_allclose(intersect(phrases(query), [everything(references)])[0], expected)
+
+
+@given(bag, st.lists(bag, min_size=2, max_size=4), st.lists(bag, min_size=1, max_size=3))
+def test_segments_deletions_and_merges_do_not_change_scores(query, older, newer):
+    (first, live), (second, fresh) = everything(older), everything(newer)
+    live[0] = False
+    expected = intersect(phrases(query), [everything(older[1:] + newer)])[0]
+    apart = intersect(phrases(query), [(first, live), (second, fresh)])
+    np.testing.assert_allclose(np.concatenate(apart), [0, *expected])
+    moves = [(first, np.arange(len(older)) - 1), (second, np.arange(len(newer)) + len(older) - 1)]
+    merged = PhrasePostings.merged(moves), np.ones(len(expected), bool)
+    np.testing.assert_allclose(intersect(phrases(query), [merged])[0], expected)
+
+
+def test_a_near_layout_counts_less_and_a_far_one_not_at_all():
+    index = everything([[(1, 2)]])
+    assert [intersect(phrases([(1, 2)], step), [index])[0][0] for step in range(3)] == [1, 0.7, 0]
+
+
+@given(st.lists(word, max_size=30), st.lists(st.lists(word, max_size=30), min_size=2, max_size=5))
+def test_words_score_the_cosine_of_tf_idf_also_after_a_merge(query, references):
+    query, references = np.int32(query), [np.int32(words) for words in references]
+    idf = inverse_document_frequencies(references, WORDS)
+
+    def unit(words):
+        histogram = np.bincount(words, minlength=WORDS) * idf
+        return histogram / (np.linalg.norm(histogram) or 1)
+
+    expected = [unit(query) @ unit(words) for words in references]
+    index = WordPostings.of(references, idf)
+    np.testing.assert_allclose(index.cosines(query, idf), expected, rtol=1e-5)
+    shorter = WordPostings.merged([(index, np.arange(len(references)) - 1)])
+    np.testing.assert_allclose(shorter.cosines(query, idf), expected[1:], rtol=1e-5)

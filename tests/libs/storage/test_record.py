@@ -1,0 +1,58 @@
+import sqlite3
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+
+import numpy as np
+import pytest
+import sqlalchemy as sa
+from alembic.autogenerate import compare_metadata
+from alembic.migration import MigrationContext
+
+from snapfind.data_folder import DataFolder
+from snapfind.errors import StoredFormatError
+from snapfind.storage import schema
+from snapfind.storage.packing import pack, unpack
+
+
+def test_the_migrations_build_the_schema_that_the_code_uses(data):
+    with data.record.reading() as connection:
+        context = MigrationContext.configure(connection)
+        assert compare_metadata(context, schema.metadata) == []
+        assert context.get_current_revision() == schema.FORMAT
+
+
+def test_a_failed_write_leaves_neither_its_row_nor_its_change(data):
+    product = data.products.model(product_id="a", name="A")
+    with pytest.raises(ZeroDivisionError), data.record.writing() as write:
+        data.products.insert(write, product)
+        raise ZeroDivisionError
+    assert (data.products.list()[0], data.record.pin().change) == ([], 0)
+
+
+def test_concurrent_writers_number_their_changes_without_gaps(data):
+    with DataFolder(data.path) as other, ThreadPoolExecutor(4) as pool:
+        list(pool.map(lambda n: (data, other)[n % 2].stores.create({"name": "S"}), range(40)))
+    with data.record.reading() as connection:
+        assert connection.scalars(sa.select(schema.changes.c.number)).all() == list(range(1, 41))
+
+
+def test_a_newer_record_is_refused_with_the_way_out(data):
+    with closing(sqlite3.connect(data.path / "record.db")) as connection, connection:
+        connection.execute("UPDATE alembic_version SET version_num = '99'")
+    with pytest.raises(StoredFormatError, match="Upgrade Snapfind"):
+        DataFolder(data.path)
+
+
+def test_a_file_that_is_no_database_is_named(tmp_path):
+    (tmp_path / "record.db").write_text("not a database, but long enough to have a header" * 9)
+    with pytest.raises(StoredFormatError, match=r"record\.db"):
+        DataFolder(tmp_path)
+
+
+def test_packed_arrays_carry_their_version():
+    packed = pack(2, grid=np.arange(6).reshape(2, 3).T)
+    assert unpack(2, packed)["grid"].tolist() == [[0, 3], [1, 4], [2, 5]]
+    with pytest.raises(StoredFormatError, match="format 2"):
+        unpack(1, packed)
+    with pytest.raises(StoredFormatError, match="damaged"):
+        unpack(2, packed[:-3])

@@ -1,0 +1,133 @@
+import grpc
+import numpy as np
+import pytest
+from PIL import Image, ImageOps
+
+from snapfind.demo.snapshot import clutter, photograph
+from snapfind.imaging.encoding import encode_jpeg
+from snapfind_services.generated.v1.recognition_pb2 import METHOD_PHRASES, METHOD_WORDS
+from tests.support.pictures import add_image, add_product, pack, pack_file, photo_file, saved, scene
+
+
+@pytest.fixture(autouse=True)
+def _products(data):
+    add_product(data, 1, category="Tea", labels=["Organic", "sale"])
+    add_product(data, 2, category="Coffee", labels=["sale"])
+    add_product(data, 3)
+    data.trainer.keep_up()
+
+
+def corners(answer):
+    return [(point.x, point.y) for point in answer.candidates[0].outline]
+
+
+def ids(answer):
+    return [candidate.product_id for candidate in answer.candidates]
+
+
+@pytest.mark.parametrize("method", [METHOD_PHRASES, METHOD_WORDS])
+def test_the_product_is_matched_and_outlined(ask, method):
+    answer = ask(photo_file(2), method=method)
+    assert answer.match == answer.card.product.product_id == ids(answer)[0] == "p2"
+    scores = [candidate.score for candidate in answer.candidates]
+    assert scores == sorted(scores, reverse=True)
+    np.testing.assert_allclose(corners(answer), scene(2)[1], atol=4)
+
+
+def test_the_outline_is_in_the_pixels_of_the_large_upright_photo(ask):
+    exif = Image.Exif()
+    exif[0x0112] = 6
+    large = Image.fromarray(scene(1)[0]).resize((3200, 2400))
+    answer = ask(saved(large.transpose(Image.Transpose.ROTATE_90), "JPEG", exif=exif))
+    assert (answer.width, answer.height) == (3200, 2400)
+    np.testing.assert_allclose(corners(answer), 5 * scene(1)[1], atol=20)
+
+
+def test_the_outline_leaves_out_a_packshots_margin(data, ask):
+    data.products.create({"product_id": "framed", "name": "Framed"})
+    add_image(data, "framed", saved(ImageOps.expand(pack(4), (140, 50), "white")))
+    np.testing.assert_allclose(corners(ask(photo_file(4))), scene(4)[1], atol=12)
+
+
+def test_a_region_picks_one_of_two_products(ask):
+    both = encode_jpeg(np.hstack([scene(1)[0], scene(2)[0]]))
+    assert ask(both, region={"right": 0.5, "bottom": 1}).match == "p1"
+    answer = ask(both, region={"left": 0.5, "right": 1, "bottom": 1})
+    assert answer.match == "p2"
+    np.testing.assert_allclose(corners(answer), scene(2)[1] + (640, 0), atol=4)
+
+
+def test_the_same_artwork_in_other_colours_is_told_apart(data, ask):
+    for hue in (0.0, 0.35, 0.6):
+        data.products.create({"product_id": str(hue), "name": "Twin"})
+        add_image(data, str(hue), pack_file(5, hue))
+    assert [ask(photo_file(5, hue)).match for hue in (0.0, 0.35, 0.6)] == ["0.0", "0.35", "0.6"]
+
+
+def test_a_black_and_white_product_is_matched(data, ask):
+    grey = pack(6).convert("L").convert("RGB")
+    data.products.create({"product_id": "grey", "name": "Grey"})
+    add_image(data, "grey", saved(grey))
+    assert ask(encode_jpeg(photograph(grey, 0)[0])).match == "grey"
+
+
+@pytest.mark.parametrize(
+    "photo",
+    [
+        photo_file(9),
+        encode_jpeg(clutter(0)),
+        saved(Image.new("RGB", (1, 1))),
+        saved(Image.new("L", (900, 2))),
+    ],
+    ids=["another product", "clutter", "a pixel", "a strip"],
+)
+def test_what_is_not_in_the_catalog_gets_no_match(ask, photo):
+    answer = ask(photo)
+    assert not answer.HasField("match")
+    assert not answer.HasField("card")
+
+
+def test_filters_ignore_case_and_need_every_label(ask):
+    assert ask(photo_file(1), category=" tea", labels=["ORGANIC", "Sale"]).match == "p1"
+    assert ids(ask(photo_file(2), labels=["sale", "organic"])) in ([], ["p1"])
+    assert ids(ask(photo_file(1), category="sale")) == []
+
+
+def test_a_filter_reaches_past_a_shortlist_full_of_other_products(data, ask):
+    for copy in range(35):
+        data.products.create({"product_id": f"copy{copy}", "name": "Copy"})
+        add_image(data, f"copy{copy}", pack_file(1))
+    data.products.update("p1", changes={"category": "Rare"})
+    assert ask(photo_file(1), category="rare").match == "p1"
+    assert not ask(photo_file(1)).HasField("match")
+
+
+def test_drafts_and_deleted_products_are_gone_at_once(data, ask):
+    data.products.update("p1", changes={"published": False})
+    assert "p1" not in ids(ask(photo_file(1)))
+    data.products.update("p1", changes={"published": True})
+    assert ask(photo_file(1)).match == "p1"
+    data.products.delete("p1")
+    assert "p1" not in ids(ask(photo_file(1)))
+
+
+def test_a_stale_index_is_checked_against_the_record(data, ask, monkeypatch):
+    pin = data.record.pin()
+    monkeypatch.setattr(data.record, "pin", lambda: pin)
+    data.products.update("p1", changes={"published": False})
+    assert "p1" not in ids(ask(photo_file(1)))
+
+
+@pytest.mark.parametrize(
+    "fields",
+    [
+        {"region": {}},
+        {"position": {"latitude": 95, "longitude": 0}},
+        {"max_candidates": 101},
+        {"method": 9},
+    ],
+)
+def test_a_bad_option_is_refused(ask, fields):
+    with pytest.raises(grpc.RpcError) as failure:
+        ask(photo_file(1), **fields)
+    assert failure.value.code() == grpc.StatusCode.INVALID_ARGUMENT

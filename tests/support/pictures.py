@@ -1,0 +1,68 @@
+"""Synthetic packs and photos of them, by seed."""
+
+import functools
+import io
+
+import numpy as np
+
+from snapfind.demo.artwork import draw_pack
+from snapfind.demo.snapshot import photograph
+from snapfind.features.extraction import REFERENCE, extract
+from snapfind.features.grid import reading_order
+from snapfind.imaging.decoding import decode
+from snapfind.imaging.encoding import encode_jpeg
+
+
+def saved(image, kind="PNG", **options):
+    file = io.BytesIO()
+    image.save(file, kind, **options)
+    return file.getvalue()
+
+
+@functools.cache
+def pack(seed, hue=None):
+    return draw_pack(f"{seed * 7919 % 10000:04}", f"No. {seed}", seed, hue)
+
+
+@functools.cache
+def pack_file(seed, hue=None):
+    return saved(pack(seed, hue), "JPEG", quality=90)
+
+
+@functools.cache
+def scene(seed, hue=None):
+    """The pixels of a photo of a pack, and the pack's corners in it."""
+    return photograph(pack(seed, hue), seed + 1000)
+
+
+def photo_file(seed, hue=None):
+    return encode_jpeg(scene(seed, hue)[0])
+
+
+@functools.cache
+def _described(image):
+    picture = decode(image)
+    return picture.frame, extract(picture.pixels, REFERENCE).to_bytes()
+
+
+def add_image(data, product_id, image):
+    staged = data.images.stage({"product_id": product_id}, image, *_described(image))
+    return data.images.add(staged)
+
+
+def add_product(data, seed, **fields):
+    product = data.products.create({"product_id": f"p{seed}", "name": f"Pack {seed}", **fields})
+    return add_image(data, product.product_id, pack_file(seed))
+
+
+def keypoints(*rows):
+    """Keypoints from (x, y, scale, angle) rows, which must be in reading order."""
+    made = np.array([(*row, 1) for row in rows], np.float32)
+    assert reading_order(made).tolist() == list(range(len(made)))
+    return made
+
+
+def random_keypoints(random, count, side=200):
+    made = random.uniform((0, 0, 1, 0, 0.01), (side, side, 4, 2 * np.pi, 0.1), (count, 5))
+    made = made.astype(np.float32)
+    return made[reading_order(made)]
