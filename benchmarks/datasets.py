@@ -1,8 +1,11 @@
 """The measurement sets, under the folder that SNAPFIND_DATASETS names."""
 
 import os
+import shutil
 from dataclasses import dataclass
 from pathlib import Path
+
+from PIL import Image
 
 from snapfind.data_folder import DataFolder
 from snapfind.evaluation.queries import LabelledQuery, read_queries
@@ -27,6 +30,20 @@ class DataSet:
         import_source(data, read_source(self.catalog))
         data.trainer.keep_up()
         return data
+
+    def in_grey(self, cache: Path) -> "DataSet":
+        """A copy under `cache` without colour, to stand for black and white print."""
+        folder = cache / f"{self.name}-grey-files"
+        if not folder.exists():
+            shutil.copytree(self.catalog.parent, folder, copy_function=_copy_in_grey)
+        return DataSet(f"{self.name}-grey", folder / self.catalog.name)
+
+
+def _copy_in_grey(source: str, target: str) -> None:
+    if source.endswith(".jpg"):
+        Image.open(source).convert("L").save(target, quality=95)
+    else:
+        shutil.copyfile(source, target)
 
 
 SETS = {

@@ -22,6 +22,7 @@ from snapfind_services.runtime.allocator import keep_freed_memory
 from snapfind_services.settings import Settings
 
 PENALTY = 0.02  # on the squared weights
+PLAIN = ("produce", "customer")  # groups with little print; a third of them is plenty
 ABSENT_EVERY = 4  # one query in this many is also asked with its product taken away
 
 
@@ -33,8 +34,9 @@ class Case:
 
 
 def cases(data_set: DataSet, cache: Path) -> Iterator[Case]:
+    queries = [q for n, q in enumerate(data_set.queries) if q.group not in PLAIN or n % 3 == 0]
     with data_set.imported(cache) as data, open_gateway(data, Settings()) as gateway:
-        for found in parallel_map(functools.partial(_ask, gateway), enumerate(data_set.queries)):
+        for found in parallel_map(functools.partial(_ask, gateway), enumerate(queries)):
             yield from found
 
 
@@ -74,7 +76,8 @@ def _fit(loss: Callable[[F64], float], columns: int) -> F64:
 def main(cache: Path) -> None:
     """Print WHICH and PRESENT. CACHE keeps the imported catalogs between runs."""
     keep_freed_memory()
-    found = [case for data_set in SETS.values() for case in cases(data_set, cache)]
+    sets = [*SETS.values(), SETS["covers"].in_grey(cache)]
+    found = [case for data_set in sets for case in cases(data_set, cache)]
     columns = found[0].facts.shape[1]
     # Only print can be told apart by geometry; the rest would teach WHICH nothing but noise.
     solvable = [case for case in found if (case.facts[case.right, 0] > np.log(5)).any()]

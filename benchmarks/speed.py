@@ -77,9 +77,7 @@ def against_sift() -> None:
                 median,
                 zip(*(times(q.image.read_bytes()) for q in GROCERY.queries[::4]), strict=True),
             )
-    print(
-        f"quantize and look up {ours:.1f} ms, SIFT of the photo {theirs:.1f} ms: {ours / theirs:.2f}x"
-    )
+    print(f"quantize and look up {ours:.1f} ms, SIFT {theirs:.1f} ms: {ours / theirs:.2f}x")
 
 
 @app.command()

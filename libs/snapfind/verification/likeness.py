@@ -38,7 +38,11 @@ class Palette:
 def likeness(
     model: Homography, inliers: F32, query: Palette, reference: Palette, product: Bools
 ) -> F64:
-    """(3,) correlations: of colours near the (n, 2) reference points and widely; of edges."""
+    """(4,) from -1 to 1, around the (n, 2) matched points of the reference.
+
+    The correlation of colours near them, of colours widely, and of edges; then the agreement of
+    colours near them, which unlike a correlation is high when both images have none.
+    """
     height, width = product.shape
     seen = cv2.warpPerspective(
         query.pixels,
@@ -97,7 +101,7 @@ def _correlations(ours: F32, theirs: F32, away: F32, product: Bools) -> F64:
                         )
                         _add(sums, 2, near, x, y)
 
-    correlations = np.empty(3)
+    correlations = np.empty(4)
     for i in range(3):
         weight = sums[i, 0] + 1e-9
         xy, xx, yy = sums[i, 1] / weight, sums[i, 2] / weight, sums[i, 3] / weight
@@ -105,9 +109,10 @@ def _correlations(ours: F32, theirs: F32, away: F32, product: Bools) -> F64:
             x, y = sums[i, 4 + k] / weight, sums[i, 7 + k] / weight
             xy, xx, yy = xy - x * y, xx - x * x, yy - y * y
         noise = _EDGE_NOISE if i == 2 else _COLOUR_NOISE
-        correlations[i] = (
-            xy / math.sqrt((xx + noise) * (yy + noise)) * weight / (weight + _FEW_PIXELS)
-        )
+        trust = weight / (weight + _FEW_PIXELS)
+        correlations[i] = trust * xy / math.sqrt((xx + noise) * (yy + noise))
+        if i == 0:
+            correlations[3] = trust * (2 * xy + noise) / (xx + yy + noise)
     return correlations
 
 

@@ -73,7 +73,7 @@ class Verification:
     inliers: Matches
     spots: F32  # (inliers, 2) in the reference, as fractions of its width and height
     outline: F64  # (4, 2) in the pixels of the query's keypoints
-    likeness: F64  # (3,)
+    likeness: F64  # (4,)
 
     def to_bytes(self) -> bytes:
         return pack(FORMAT, **vars(self))
