@@ -1,7 +1,9 @@
 """The measurement sets, under the folder that SNAPFIND_DATASETS names."""
 
 import os
+import pickle
 import shutil
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -9,8 +11,13 @@ from PIL import Image
 
 from snapfind.data_folder import DataFolder
 from snapfind.evaluation.queries import LabelledQuery, read_queries
-from snapfind.importing.importer import import_source
 from snapfind.importing.sources import read_source
+from snapfind.parallel import parallel_map
+from snapfind_services.assembly import open_gateway
+from snapfind_services.cli.console import Output
+from snapfind_services.cli.importing import run_import
+from snapfind_services.gateway.backends import Extracted
+from snapfind_services.settings import Settings
 
 ROOT = Path(os.environ.get("SNAPFIND_DATASETS", Path(__file__).parents[2] / "shared" / "data"))
 
@@ -24,12 +31,15 @@ class DataSet:
     def queries(self) -> list[LabelledQuery]:
         return read_queries(self.catalog.with_name("queries.csv"))
 
-    def imported(self, cache: Path) -> DataFolder:
+    def imported(self, cache: Path, *, auto: bool = True) -> DataFolder:
         """Its data folder under `cache`, made if it is not there yet."""
         data = DataFolder(cache / self.name)
-        import_source(data, read_source(self.catalog))
-        data.trainer.keep_up()
+        run_import(data, read_source(self.catalog), Output(as_json=False), auto=auto)
         return data
+
+    def extracted(self, cache: Path) -> list[Extracted]:
+        """Its queries, described once and kept under `cache`."""
+        return extracted([query.image for query in self.queries], cache, self.catalog.parent.name)
 
     def in_grey(self, cache: Path) -> "DataSet":
         """A copy under `cache` without colour, to stand for black and white print."""
@@ -37,6 +47,21 @@ class DataSet:
         if not folder.exists():
             shutil.copytree(self.catalog.parent, folder, copy_function=_copy_in_grey)
         return DataSet(f"{self.name}-grey", folder / self.catalog.name)
+
+
+def extracted(
+    images: Sequence[Path], cache: Path, name: str, change: Callable[[bytes], bytes] = bytes
+) -> list[Extracted]:
+    kept = cache / f"{name}.photos"
+    if not kept.exists():
+        with DataFolder(cache / "empty") as data, open_gateway(data, Settings()) as gateway:
+            data.model.fetch()
+            calls = gateway.backends.calls()
+            photos = parallel_map(
+                lambda p: calls.extract(change(p.read_bytes()), embed=True), images
+            )
+            kept.write_bytes(pickle.dumps(list(photos)))
+    return list(pickle.loads(kept.read_bytes()))
 
 
 def _copy_in_grey(source: str, target: str) -> None:

@@ -5,6 +5,7 @@ from hypothesis import settings
 
 from snapfind.data_folder import DataFolder
 from snapfind.demo.shop import draw_shop, stock_shop
+from snapfind.embedding.model import shared_model
 from snapfind.recognition.warm_up import warm_up
 from snapfind_services.assembly import open_gateway
 from snapfind_services.generated.v1.recognition_pb2 import RecognizeRequest
@@ -24,9 +25,19 @@ def _ready():
     warm_up()
 
 
+@pytest.fixture(scope="session")
+def model():
+    shared = shared_model(Settings().model)
+    shared.fetch()
+    return shared
+
+
 @pytest.fixture
-def data(tmp_path):
-    with DataFolder(tmp_path / "data") as folder:
+def data(request, tmp_path):
+    """An empty folder. It is for phrases only, which is quicker, unless the test takes `model`."""
+    with DataFolder(tmp_path / "data", Settings().model) as folder:
+        if "model" not in request.fixturenames:
+            folder.trainer.retrain(embedded=False)
         yield folder
 
 
@@ -52,9 +63,9 @@ def samples(tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
-def shop(samples, tmp_path_factory):
+def shop(model, samples, tmp_path_factory):
     """The path of a data folder with the demo's shop. Tests leave its products as they are."""
-    with DataFolder(tmp_path_factory.mktemp("shop")) as folder:
+    with DataFolder(tmp_path_factory.mktemp("shop"), Settings().model) as folder:
         stock_shop(folder, samples)
         folder.trainer.keep_up()
         return folder.path

@@ -7,7 +7,9 @@ from snapfind.access.keys import Keys
 from snapfind.catalog.commerce import Offers, Reviews, Stores
 from snapfind.catalog.products import Products
 from snapfind.catalog.reference_blobs import ReferenceBlobs
+from snapfind.catalog.reference_embeddings import ReferenceEmbeddings
 from snapfind.catalog.references import ReferenceImages
+from snapfind.embedding.model import shared_model
 from snapfind.errors import InvalidInputError
 from snapfind.generations.shelf import Shelf
 from snapfind.generations.training import Trainer
@@ -21,7 +23,7 @@ RECORD_FILE = "record.db"
 class DataFolder:
     """Created if it is not there. Several processes may have one folder open."""
 
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, model_folder: Path | None = None) -> None:
         try:
             path.mkdir(mode=0o700, parents=True, exist_ok=True)
         except OSError as error:
@@ -30,15 +32,24 @@ class DataFolder:
         self.record = Record(path / RECORD_FILE)
         blobs = Blobs(path / "blobs")
         self.images = ReferenceImages(self.record, ReferenceBlobs(blobs))
+        self.model = shared_model(model_folder)
+        self.embeddings = ReferenceEmbeddings(self.images.blobs, self.model)
         self.products = Products(self.record, self.images)
         self.stores = Stores(self.record)
         self.offers = Offers(self.record, self.products, self.stores)
         self.reviews = Reviews(self.record)
         self.keys = Keys(self.record)
         self.shelf = Shelf(blobs)
-        self.index = CatalogIndex(self.record, self.images.blobs, self.shelf, path / "indexes")
+        self.index = CatalogIndex(
+            self.record, self.images.blobs, self.embeddings, self.shelf, path / "indexes"
+        )
         self.trainer = Trainer(
-            self.record, self.images, self.shelf, self.index, path / "training.lock"
+            self.record,
+            self.images,
+            self.embeddings,
+            self.shelf,
+            self.index,
+            path / "training.lock",
         )
 
     def __enter__(self) -> Self:

@@ -43,7 +43,9 @@ def backend_services(data: DataFolder) -> dict[str, Register]:
     """Each service behind the gateway, by name."""
     verifier = Verifier(data.images.blobs, data.shelf)
     return {
-        "features": functools.partial(add_FeaturesServiceServicer_to_server, FeaturesServicer()),
+        "features": functools.partial(
+            add_FeaturesServiceServicer_to_server, FeaturesServicer(data.model)
+        ),
         "quantizer": functools.partial(
             add_QuantizerServiceServicer_to_server, QuantizerServicer(data.shelf)
         ),

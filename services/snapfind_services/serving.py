@@ -30,7 +30,7 @@ def serve_gateway(
             f"serving on {host} needs keys; make one first with `snapfind keys create --role admin`"
         )
     settings, access = Settings(), Access(data.keys, loopback=is_loopback(host))
-    warm_up()
+    _prepare(data)
     data.index.catch_up(data.record.pin())
     names = [service.full_name for service in SERVICES]
     with (
@@ -63,7 +63,7 @@ def serve_gateway(
 def serve_backend(data: DataFolder, name: str, host: str, port: int, announce: Announce) -> None:
     if not is_loopback(host):
         raise InvalidInputError(f"the {name} service takes no keys, so it serves only on loopback")
-    warm_up()
+    _prepare(data, with_model=name in ("features", "index"))
     names = [f"snapfind.internal.v1.{name.title()}Service"]
     with (
         _until_stopped(),
@@ -71,6 +71,13 @@ def serve_backend(data: DataFolder, name: str, host: str, port: int, announce: A
     ):
         announce({"grpc": address(host, bound)})
         threading.Event().wait()
+
+
+def _prepare(data: DataFolder, *, with_model: bool = True) -> None:
+    needed = with_model and data.record.pin().embedded
+    if needed:
+        data.model.fetch()
+    warm_up(data.model if needed else None)
 
 
 @contextmanager

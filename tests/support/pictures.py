@@ -4,6 +4,8 @@ import functools
 import io
 
 import numpy as np
+import zxingcpp
+from PIL import Image
 
 from snapfind.demo.artwork import draw_pack
 from snapfind.demo.snapshot import photograph
@@ -66,3 +68,12 @@ def random_keypoints(random, count, side=200):
     made = random.uniform((0, 0, 1, 0, 0.01), (side, side, 4, 2 * np.pi, 0.1), (count, 5))
     made = made.astype(np.float32)
     return made[reading_order(made)]
+
+
+def with_barcode(pixels, number, corner, scale=2, angle=0):
+    code = zxingcpp.create_barcode(number.zfill(13), zxingcpp.BarcodeFormat.EAN13)
+    label = Image.fromarray(np.asarray(code.to_image(scale=scale))).convert("RGBA")
+    label = label.rotate(angle, Image.Resampling.BICUBIC, expand=True)
+    photo = Image.fromarray(pixels)
+    photo.paste(label, tuple(map(int, corner)), label)
+    return photo

@@ -14,9 +14,14 @@ import httpx
 COMMAND = str(Path(sys.executable).with_name("snapfind"))
 
 
-def snapfind(*arguments, status=0, cwd=None):
+def snapfind(*arguments, status=0, cwd=None, env=None):
     done = subprocess.run(
-        [COMMAND, *map(str, arguments)], capture_output=True, text=True, cwd=cwd, check=False
+        [COMMAND, *map(str, arguments)],
+        capture_output=True,
+        text=True,
+        cwd=cwd,
+        env=os.environ | (env or {}),
+        check=False,
     )
     assert done.returncode == status, done.stderr
     assert "Traceback" not in done.stderr

@@ -70,7 +70,7 @@ def distance(a: Position, b: Position) -> float:
 def product_card(connection: sa.Connection, product: Product, shopper: Position | None) -> Card:
     """The card; its offer is the best one: in stock, then nearest, then cheapest."""
     owner = {"id": product.product_id}
-    offer, stockists = _where_to_buy(connection, product.product_id, shopper)
+    offer, stockists = where_to_buy(connection, product.product_id, shopper)
     average, count = connection.execute(_RATING, owner).one()
     newest = connection.execute(_NEWEST, owner).mappings() if count else ()
     return Card(
@@ -82,9 +82,10 @@ def product_card(connection: sa.Connection, product: Product, shopper: Position 
     )
 
 
-def _where_to_buy(
+def where_to_buy(
     connection: sa.Connection, product_id: str, shopper: Position | None
 ) -> tuple[Offer | None, list[Stockist]]:
+    """The best offer, and the stores that have the product in stock."""
     rows = connection.execute(_OFFERS, {"id": product_id}).all()
     if not rows:
         return None, []

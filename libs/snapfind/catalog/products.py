@@ -5,9 +5,10 @@ import sqlalchemy as sa
 from snapfind.catalog.collection import Collection
 from snapfind.catalog.models import Product
 from snapfind.catalog.references import ReferenceImages
+from snapfind.catalog.scanning import file_barcodes
 from snapfind.errors import ConflictError
 from snapfind.storage import schema
-from snapfind.storage.record import Record
+from snapfind.storage.record import Record, Write
 
 _SKUS_ON_OFFER = sa.select(schema.offers.c.sku).where(
     schema.offers.c.product_id == sa.bindparam("id"), schema.offers.c.sku != ""
@@ -27,6 +28,16 @@ class Products(Collection[Product]):
         offered = set(connection.scalars(_SKUS_ON_OFFER, {"id": resource.product_id}))
         if lost := offered - {variant.sku for variant in resource.variants}:
             raise ConflictError(f"the variant {min(lost)!r} has offers; delete them first")
+
+    def insert(self, write: Write, resource: Product) -> Product:
+        stored = super().insert(write, resource)
+        file_barcodes(write.connection, stored)
+        return stored
+
+    def replace(self, write: Write, resource: Product) -> Product:
+        stored = super().replace(write, resource)
+        file_barcodes(write.connection, stored)
+        return stored
 
     def delete(self, *ids: str) -> None:
         """Delete a product with its reference images, offers and reviews."""

@@ -38,12 +38,14 @@ class ReferenceImages(Collection[ReferenceImage]):
         super().__init__(record)
         self.blobs = blobs
 
-    def stage(self, fields: Fields, image: bytes, frame: Frame, features: bytes) -> ReferenceImage:
+    def stage(
+        self, fields: Fields, image: bytes, frame: Frame, features: bytes, embedding: bytes = b""
+    ) -> ReferenceImage:
         """Store an image's blobs and return its row, for `insert`. Its digest is the default id."""
         digest = sha256(image)
         measured = {"sha256": digest, "width": frame.width, "height": frame.height, "reference": 0}
         row = self.model.checked({"reference_image_id": digest[:16], **fields, **measured})
-        return row.model_copy(update={"reference": self.blobs.add(image, features)})
+        return row.model_copy(update={"reference": self.blobs.add(image, features, embedding)})
 
     def add(self, staged: ReferenceImage) -> ReferenceImage:
         with self.record.writing() as write:

@@ -35,6 +35,7 @@ class Entry:
     product_id: str
     tags: Tags
     references: tuple[int, ...]
+    name: str  # with its category
 
 
 @dataclass(frozen=True)
@@ -66,8 +67,10 @@ def changes_after(record: Record, change: int, most: int) -> tuple[int, dict[str
     for product_id, group in itertools.groupby(images, lambda row: row.product_id):
         owned = list(group)
         references = tuple(row.reference for row in owned)
+        first = owned[0]
+        name = ", ".join(filter(None, (first.name, first.category)))
         changed[product_id] = Entry(
-            product_id, tags(owned[0].category, owned[0].labels), references
+            product_id, tags(first.category, first.labels), references, name
         )
     return rows[-1].number if len(rows) == most else last, changed
 

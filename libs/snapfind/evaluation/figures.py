@@ -24,8 +24,10 @@ class Trial:
     first: Listed | None = None  # the first candidate
     score: float = 0
     matched: bool = False
+    ambiguous: bool = False
     shortlisted: bool = False  # whether the right product was
     milliseconds: dict[str, float] = field(default_factory=dict)
+    error: str = ""  # why the photo could not be read, which makes it a miss
 
     @classmethod
     def of(
@@ -35,9 +37,8 @@ class Trial:
             return cls(query, milliseconds=milliseconds)
         first = decision.candidates[0]
         shortlisted = any(c.listed.product_id == query.product_id for c in decision.candidates)
-        return cls(
-            query, first.listed, first.score, decision.match is not None, shortlisted, milliseconds
-        )
+        sure, torn = decision.match is not None, bool(decision.choices)
+        return cls(query, first.listed, first.score, sure, torn, shortlisted, milliseconds)
 
     @property
     def right(self) -> bool:
@@ -53,17 +54,16 @@ def figures(trials: Sequence[Trial]) -> dict[str, Any]:
     }
     total = median(sum(times.values()) for times in timed) if timed else 0.0
     return {
-        **_rates(trials),
-        "groups": {
-            group: _rates([t for t in trials if t.query.group == group]) for group in groups
-        },
+        **rates(trials),
+        "groups": {group: rates([t for t in trials if t.query.group == group]) for group in groups},
         "milliseconds": {
             stage: round(time, 2) for stage, time in (stages | {"total": total}).items()
         },
     }
 
 
-def _rates(trials: Sequence[Trial]) -> dict[str, float | None]:
+def rates(trials: Sequence[Trial]) -> dict[str, float | None]:
+    """In percent; None where there is nothing to count."""
     matched = [trial for trial in trials if trial.matched]
     return {
         "queries": len(trials),
@@ -71,8 +71,10 @@ def _rates(trials: Sequence[Trial]) -> dict[str, float | None]:
         "shortlist_recall": _percent(trials, lambda trial: trial.shortlisted),
         "matched": _percent(trials, lambda trial: trial.matched),
         "match_precision": _percent(matched, lambda trial: trial.right),
+        "rightly_matched": _percent(trials, lambda trial: trial.matched and trial.right),
+        "ambiguous": _percent(trials, lambda trial: trial.ambiguous),
     }
 
 
 def _percent(trials: Sequence[Trial], test: Callable[[Trial], bool]) -> float | None:
-    return round(100 * fmean(map(test, trials)), 1) if trials else None
+    return round(100 * fmean(map(test, trials)), 2) if trials else None

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from snapfind.errors import InvalidInputError
+from snapfind.importing.sources import image_files
 from snapfind.importing.table import beside, read_table
 
 
@@ -29,3 +30,17 @@ def read_queries(path: Path) -> list[LabelledQuery]:
     if not queries:
         raise InvalidInputError(f"{path}: no queries found")
     return queries
+
+
+def read_foreign(path: Path) -> list[LabelledQuery]:
+    """Photos of no product: every image below a folder, or those in a CSV's `image` column."""
+    if path.is_dir():
+        images = list(image_files(path))
+    else:
+        rows = read_table(path, ["image"], {})
+        if bad := next((row for row in rows if row.error), None):
+            raise InvalidInputError(f"{path}, line {bad.line}: {bad.error}")
+        images = [beside(path, row.cells["image"]) for row in rows if "image" in row.cells]
+    if not images:
+        raise InvalidInputError(f"{path}: no images found")
+    return [LabelledQuery(image, "", "") for image in images]

@@ -10,6 +10,7 @@ import jinja2
 from snapfind.data_folder import DataFolder
 from snapfind.errors import SnapfindError
 from snapfind.evaluation.figures import Trial
+from snapfind.evaluation.tables import RATES, honesty
 from snapfind.imaging.decoding import decode, read_image_file
 from snapfind.imaging.encoding import encode_jpeg
 
@@ -41,6 +42,8 @@ def render_report(
     return pages.get_template("report.html").render(
         title=title,
         results=results,
+        columns=RATES,
+        honesty=honesty(results),
         missed=len(misses),
         misses=misses[:MOST_MISSES],
         photo=lambda path: _thumbnail(lambda: read_image_file(path)),

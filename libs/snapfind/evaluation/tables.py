@@ -5,12 +5,14 @@ from typing import Any
 
 from tabulate import tabulate
 
-_RATES = {
+RATES = {
     "queries": "queries",
     "accuracy": "first right %",
     "shortlist_recall": "shortlisted %",
     "matched": "given a match %",
     "match_precision": "matches right %",
+    "rightly_matched": "rightly matched %",
+    "ambiguous": "ambiguous %",
 }
 
 
@@ -26,11 +28,12 @@ def render_tables(results: dict[str, Any]) -> str:
         f"Method {results['method']}; {index['references']} reference images, "
         f"{index['words']} words, {kilobytes:.1f} KB of phrase index an image.",
         _table(
-            ["group", *_RATES.values()],
-            [[name, *(row[key] for key in _RATES)] for name, row in groups],
+            ["group", *RATES.values()],
+            [[name, *(row[key] for key in RATES)] for name, row in groups],
         ),
         _table(["stage", *times], [["median ms", *times.values()]]),
     ]
+    parts += honesty(results)
     if sweep := results["sweep"]:
         lines: dict[str, list[float]] = {}
         for row in sweep:
@@ -47,6 +50,23 @@ def render_tables(results: dict[str, Any]) -> str:
             )
         )
     return "\n\n".join(parts)
+
+
+def honesty(results: dict[str, Any]) -> list[str]:
+    """A sentence on each trial with photos of what the catalog lacks."""
+    said = []
+    if foreign := results.get("foreign"):
+        said.append(f"Foreign photos: {foreign['matched']}% of {foreign['queries']} given a match.")
+    if gone := results.get("removed"):
+        said.append(
+            f"With {gone['products']} products removed and a refit: {gone['matched']}% of their "
+            f"{gone['queries']} photos given a match."
+        )
+        said.append(
+            f"With those added back: first right {gone['accuracy_added_late']}% before a refit, "
+            f"{gone['accuracy_refitted']}% with one."
+        )
+    return said
 
 
 def _table(header: Sequence[str], rows: Sequence[Sequence[object]]) -> str:

@@ -1,13 +1,14 @@
 """Everything that recognition needs of one image."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from snapfind.arrays import U8
+from snapfind.arrays import U8, Bools
 from snapfind.features.keypoints import Descriptors, Keypoints
 from snapfind.features.sift import sift
 from snapfind.imaging.decoding import resize
+from snapfind.imaging.quality import Flaw, flaw
 from snapfind.storage.packing import pack, unpack
 
 # Raise it when extraction changes: stored features of another version are extracted again.
@@ -35,6 +36,7 @@ class Features:
     descriptors: Descriptors
     thumbnail: U8  # (height, width, 3) sRGB
     size: tuple[int, int]  # width and height of the image that the keypoints lie in
+    flaw: Flaw | None
 
     def to_bytes(self) -> bytes:
         return pack(
@@ -43,16 +45,23 @@ class Features:
             descriptors=self.descriptors,
             thumbnail=self.thumbnail,
             size=np.array(self.size),
+            flaw=np.frombuffer((self.flaw or "").encode(), np.uint8),
         )
 
     @classmethod
     def from_bytes(cls, data: bytes) -> "Features":
         arrays = unpack(FORMAT, data)
         width, height = arrays.pop("size").tolist()
-        return cls(**arrays, size=(width, height))
+        named = arrays.pop("flaw").tobytes().decode()
+        return cls(**arrays, size=(width, height), flaw=Flaw(named) if named else None)
+
+    def keeping(self, kept: Bools) -> "Features":
+        return replace(self, keypoints=self.keypoints[kept], descriptors=self.descriptors[kept])
 
 
 def extract(pixels: U8, detail: Detail) -> Features:
     """Features of (height, width, 3) sRGB pixels."""
     thumbnail = resize(pixels, detail.thumbnail_side)
-    return Features(*sift(pixels, detail.keypoints), thumbnail, (pixels.shape[1], pixels.shape[0]))
+    return Features(
+        *sift(pixels, detail.keypoints), thumbnail, (pixels.shape[1], pixels.shape[0]), flaw(pixels)
+    )

@@ -1,11 +1,12 @@
 """A generation: everything fitted to the catalog that its indexes depend on."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass, replace
 
 import numpy as np
 
 from snapfind.arrays import F32, I32
+from snapfind.embedding.metric import Grounding, Metric, plain_metric
 from snapfind.features.extraction import Features
 from snapfind.features.keypoints import DIMENSIONS
 from snapfind.index.word_postings import inverse_document_frequencies
@@ -27,11 +28,12 @@ _PHRASES_PER_KEYPOINT = 5  # in a typical photo
 
 @dataclass(frozen=True)
 class Generation:
-    """A vocabulary, and how common its words and phrases are."""
+    """A vocabulary, and how common its words and phrases are, and how embeddings compare."""
 
     tree: VocabularyTree
     idf: F32  # (words,)
     frequencies: PhraseFrequencies
+    metric: Metric | None  # None in a catalog that does without the model
 
     def describe(self, product: Sequence[Features]) -> list[tuple[I32, Phrases]]:
         """The (n,) words and the selected phrases of each reference of one product."""
@@ -44,27 +46,35 @@ class Generation:
         return [(found[:, 0], kept) for found, kept in zip(words, phrases, strict=True)]
 
     def to_bytes(self) -> bytes:
-        tree = self.tree
+        tree, metric = self.tree, self.metric
+        fitted = vars(metric) | {"grounding": np.array(astuple(metric.grounding))} if metric else {}
         return pack(
             FORMAT,
             centres=tree.centres,
             links=tree.links,
             idf=self.idf,
             cells=self.frequencies.cells,
+            **fitted,
         )
 
     @classmethod
     def from_bytes(cls, data: bytes) -> "Generation":
         arrays = unpack(FORMAT, data)
         tree = VocabularyTree(arrays["centres"], arrays["links"])
-        return cls(tree, arrays["idf"], PhraseFrequencies(arrays["cells"]))
+        metric = None
+        if "grounding" in arrays:
+            fitted = (arrays[name] for name in ("centre", "directions", "shrinkage"))
+            metric = Metric(Grounding(*arrays["grounding"].tolist()), *fitted)
+        return cls(tree, arrays["idf"], PhraseFrequencies(arrays["cells"]), metric)
 
 
-def fit_generation(sample: Sequence[Features], references: int) -> Generation:
+def fit_generation(
+    sample: Sequence[Features], references: int, metric: Metric | None
+) -> Generation:
     """Fit to a sample of a catalog that has `references` images."""
     held = sum(len(image.descriptors) for image in sample)
     if held < 10 * STARTER_WORDS:
-        return starter_generation()
+        return replace(starter_generation(), metric=metric)
     step = -(-held // TRAINING_DESCRIPTORS)
     wanted = max(FEWEST_WORDS, held * references // len(sample) // DESCRIPTORS_PER_WORD)
     tree = train_tree(np.concatenate([image.descriptors[::step] for image in sample]), wanted)
@@ -76,6 +86,7 @@ def fit_generation(sample: Sequence[Features], references: int) -> Generation:
         tree,
         inverse_document_frequencies(words, tree.size),
         count_phrases(phrases, held * _PHRASES_PER_KEYPOINT),
+        metric,
     )
 
 
@@ -83,4 +94,4 @@ def starter_generation() -> Generation:
     """What a catalog has until it can be fitted: a coarse tree over made-up descriptors."""
     shares = np.random.default_rng(0).dirichlet(np.full(DIMENSIONS, 0.5), 10 * STARTER_WORDS)
     tree = train_tree(np.minimum(512 * np.sqrt(shares), 255).astype(np.uint8), STARTER_WORDS)
-    return Generation(tree, np.ones(tree.size, np.float32), count_phrases((), 0))
+    return Generation(tree, np.ones(tree.size, np.float32), count_phrases((), 0), plain_metric())

@@ -7,8 +7,11 @@ from pathlib import Path
 import sqlalchemy as sa
 from filelock import FileLock, Timeout
 
+from snapfind.catalog.reference_embeddings import ReferenceEmbeddings
 from snapfind.catalog.references import ReferenceImages
+from snapfind.embedding.metric import HALF_EXPERIENCE
 from snapfind.generations.generation import fit_generation
+from snapfind.generations.lessons import PICTURED, Lessons
 from snapfind.generations.shelf import Shelf
 from snapfind.index.catalog_index import CatalogIndex
 from snapfind.storage.record import Pin, Record, now
@@ -30,9 +33,16 @@ class Trainer:
     """Builds a generation beside the current one, which keeps serving, then swaps them."""
 
     def __init__(
-        self, record: Record, images: ReferenceImages, shelf: Shelf, index: CatalogIndex, lock: Path
+        self,
+        record: Record,
+        images: ReferenceImages,
+        embeddings: ReferenceEmbeddings,
+        shelf: Shelf,
+        index: CatalogIndex,
+        lock: Path,
     ) -> None:
         self._record, self._images, self._shelf, self._index = record, images, shelf, index
+        self._embeddings = embeddings
         self._lock = FileLock(lock)  # one trainer a folder; the system frees it if that one dies
 
     def due(self) -> bool:
@@ -40,7 +50,12 @@ class Trainer:
         with self._record.reading() as connection:
             fitted = connection.execute(current).one()
             added = connection.execute(_COUNT.where(reference_images.c.change > fitted.change))
-            return bool(added.scalar_one() > GROWTH * fitted.references)
+            if (count := added.scalar_one()) > GROWTH * fitted.references:
+                return True
+            # Until the metric has seen how a shopper's photo differs from a studio's, the first
+            # such reference draws every photo to its product. So those few count for more.
+            learning = count and fitted.embedded and fitted.repeats < HALF_EXPERIENCE
+            return bool(learning and _repeats(connection) > 2 * fitted.repeats)
 
     def keep_up(self, *, wait: bool = True) -> None:
         """Retrain if that is due, and bring the indexes up to date.
@@ -56,26 +71,34 @@ class Trainer:
             pass
         self._index.catch_up(self._record.pin())
 
-    def retrain(self) -> int:
-        """Fit and swap in a new generation; returns its number."""
+    def retrain(self, *, embedded: bool | None = None) -> int:
+        """Fit and swap in a new generation; returns its number.
+
+        `embedded` chooses whether it and its successors use the model; None keeps that as it is.
+        """
         # The lowest digests are a fair sample, and the same one wherever the catalog is imported.
         lowest = sa.select(reference_images).order_by(reference_images.c.sha256).limit(SAMPLE)
         with self._lock:
+            embedded = self._record.pin().embedded if embedded is None else embedded
             with self._record.reading() as connection:
                 before = connection.execute(sa.select(state)).one()
                 count = connection.execute(_COUNT).scalar_one()
                 sample = [row.reference for row in connection.execute(lowest)]
+                lessons, repeats = Lessons.choose(connection, sample), _repeats(connection)
             number, partitions = before.generation + 1, count // PARTITION_REFERENCES + 1
             self._discard(number)  # what a crashed attempt left
+            metric = lessons.fit(self._embeddings) if embedded else None
             features = self._images.blobs.surviving_features(sample)
-            self._shelf.put(number, fit_generation(list(features.values()), count))
+            self._shelf.put(number, fit_generation(list(features.values()), count, metric))
             del features
-            self._index.catch_up(Pin(self._record.pin().change, number, partitions))
+            self._index.catch_up(Pin(self._record.pin().change, number, partitions, embedded))
             row = {
                 "number": number,
                 "partitions": partitions,
                 "change": before.change,
                 "references": count,
+                "repeats": repeats,
+                "embedded": embedded,
             }
             with self._record.writing() as write:
                 write.connection.execute(generations.insert(), row | {"create_time": write.time})
@@ -99,3 +122,8 @@ class Trainer:
     def _discard(self, number: int) -> None:
         self._index.drop(number)
         self._shelf.delete(number)
+
+
+def _repeats(connection: sa.Connection) -> int:
+    """References that are not the first of their product."""
+    return connection.execute(_COUNT).scalar_one() - connection.execute(PICTURED).scalar_one()

@@ -83,6 +83,11 @@ def resize(pixels: U8, side: int) -> U8:
     return np.asarray(cv2.resize(pixels, (width, height), interpolation=method), np.uint8)
 
 
+def shrink(pixels: U8, side: int) -> U8:
+    """Like `resize`, but never enlarging."""
+    return resize(pixels, side) if max(pixels.shape[:2]) > side else pixels
+
+
 def _decode(image: Image.Image, region: Region, side: int) -> Picture:
     if image.width * image.height > limits.IMAGE_PIXELS:
         raise TooLargeError(
@@ -108,7 +113,7 @@ def _decode(image: Image.Image, region: Region, side: int) -> Picture:
     # Averaging whole blocks is the cheap way down from a huge image; `resize` does the rest.
     factor = max(1, max(right - left, bottom - top) // (2 * side))
     pixels = np.asarray(_srgb(image.reduce(factor, box), image.info.get("icc_profile")))
-    return Picture(resize(pixels, side) if max(pixels.shape[:2]) > side else pixels, frame)
+    return Picture(shrink(pixels, side), frame)
 
 
 def _eight_bit(image: Image.Image) -> Image.Image:

@@ -8,6 +8,7 @@ from pathlib import Path
 from snapfind.catalog.models import ReferenceImage
 from snapfind.catalog.references import sha256
 from snapfind.data_folder import DataFolder
+from snapfind.embedding.layout import pack_vectors
 from snapfind.errors import AlreadyExistsError, SnapfindError
 from snapfind.features.extraction import REFERENCE, extract
 from snapfind.imaging.decoding import decode, read_image_file
@@ -26,6 +27,9 @@ class Summary:
     images_added: int = 0
     images_unchanged: int = 0
     failures: list[Failure] = field(default_factory=list)
+    added: list[tuple[str, ReferenceImage]] = field(
+        default_factory=list
+    )  # with where it was listed
 
 
 @dataclass(frozen=True)
@@ -45,9 +49,11 @@ def import_source(
     while products := list(itertools.islice(listings, BATCH)):
         files += _store_products(data, products, summary)
 
+    embed = data.record.pin().embedded
+
     def stage(file: _File) -> tuple[_File, ReferenceImage | Failure | None]:
         try:
-            return file, _stage(data, file)
+            return file, _stage(data, file, embed=embed)
         except SnapfindError as error:
             return file, Failure(file.source, str(error))
 
@@ -94,15 +100,16 @@ def _store_products(data: DataFolder, listings: list[Listing], summary: Summary)
     return files
 
 
-def _stage(data: DataFolder, file: _File) -> ReferenceImage | None:
+def _stage(data: DataFolder, file: _File, *, embed: bool) -> ReferenceImage | None:
     image = read_image_file(file.path)
     if sha256(image) in file.stored:
         return None
     picture = decode(image)
     features = extract(picture.pixels, REFERENCE).to_bytes()
+    embedding = pack_vectors(data.model.embed(picture.pixels)) if embed else b""
     title = file.path.name.encode(errors="replace").decode()
     return data.images.stage(
-        {"product_id": file.product_id, "title": title}, image, picture.frame, features
+        {"product_id": file.product_id, "title": title}, image, picture.frame, features, embedding
     )
 
 
@@ -112,7 +119,7 @@ def _store_images(
     with data.record.writing() as write:
         for file, image in images:
             try:
-                data.images.insert(write, image)
+                summary.added.append((file.source, data.images.insert(write, image)))
                 summary.images_added += 1
             except AlreadyExistsError:  # the same picture under another name
                 summary.images_unchanged += 1

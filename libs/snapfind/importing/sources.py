@@ -1,6 +1,7 @@
 """What a catalog file or folder lists: products, and the image files of each."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -137,10 +138,16 @@ def _read_folder(folder: Path) -> Source:
         if path.name.lower() == "catalog.csv":
             return _read_csv(path)  # its subfolders are not products, then
     source = Source()
-    for path in sorted(folder.rglob("*")):
+    for path in image_files(folder):
         parts = path.relative_to(folder).parts
-        hidden = any(part.startswith((".", "__MACOSX")) for part in parts)
-        if not hidden and path.suffix.lower() in IMAGE_SUFFIXES and not path.is_dir():
-            product_id = parts[0] if len(parts) > 1 else path.stem
-            source.listing(product_id.strip(), str(folder / parts[0])).images[path] = str(path)
+        product_id = parts[0] if len(parts) > 1 else path.stem
+        source.listing(product_id.strip(), str(folder / parts[0])).images[path] = str(path)
     return source
+
+
+def image_files(folder: Path) -> Iterator[Path]:
+    """Every image below a folder that is not hidden, in order."""
+    for path in sorted(folder.rglob("*")):
+        hidden = any(part.startswith((".", "__MACOSX")) for part in path.relative_to(folder).parts)
+        if not hidden and path.suffix.lower() in IMAGE_SUFFIXES and not path.is_dir():
+            yield path

@@ -2,23 +2,28 @@
 
 import logging
 import math
+import re
 import threading
 import time
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
+import numpy as np
 from filelock import FileLock, Timeout
 
-from snapfind.arrays import I32
 from snapfind.catalog.reference_blobs import ReferenceBlobs
+from snapfind.catalog.reference_embeddings import ReferenceEmbeddings
 from snapfind.catalog.searchable import Entry, changes_after
+from snapfind.embedding.layout import WIDTH
+from snapfind.errors import NotFoundError
 from snapfind.generations.generation import Generation
 from snapfind.index.partition import Partition, partition_of
-from snapfind.index.segment import Segment, build_segment
+from snapfind.index.segment import Described, Segment, build_segment
 from snapfind.index.snapshots import load_snapshot, save_snapshot
+from snapfind.index.vectors import Vectors
 from snapfind.parallel import parallel_map
-from snapfind.phrases.candidates import Phrases
 from snapfind.storage.record import Record
 
 # These bound the memory of a replay, and the time between two looks at its deadline.
@@ -34,6 +39,7 @@ class Follower:
 
     record: Record
     blobs: ReferenceBlobs
+    embeddings: ReferenceEmbeddings
     generation: Generation
     number: int
     partitions: int
@@ -77,17 +83,31 @@ class Follower:
         return reached > before.applied
 
     def _segments(self, products: list[Entry]) -> Iterator[Segment]:
-        entries: list[Entry] = []
-        slots: list[tuple[I32, Phrases]] = []
-        for count, (entry, described) in enumerate(parallel_map(self._describe, products), 1):
-            entries.append(entry)
-            slots += described
-            if slots and (len(slots) >= REFERENCES_PER_SEGMENT or count == len(products)):
-                yield build_segment(entries, slots, self.generation.idf)
-                entries, slots = [], []
+        batch, slots = list[Described](), 0
+        for product in filter(None, parallel_map(self._describe, products)):
+            batch.append(product)
+            slots += len(product.slots)
+            if slots >= REFERENCES_PER_SEGMENT:
+                yield build_segment(batch, self.generation.idf)
+                batch, slots = [], 0
+        if batch:
+            yield build_segment(batch, self.generation.idf)
 
-    def _describe(self, entry: Entry) -> tuple[Entry, list[tuple[I32, Phrases]]]:
-        features = self.blobs.surviving_features(entry.references)
-        return replace(entry, references=tuple(features)), self.generation.describe(
-            list(features.values())
-        )
+    def _describe(self, entry: Entry) -> Described | None:
+        """None if all its images have been deleted since the log was read."""
+        features, embeddings, metric = {}, [], self.generation.metric
+        for reference in entry.references:
+            with suppress(NotFoundError):
+                found = self.blobs.features(reference)
+                embeddings += [self.embeddings.of(reference)] if metric else []
+                features[reference] = found
+        if not features:
+            return None
+        vectors = Vectors.none(len(features))
+        if metric:
+            name = np.zeros(WIDTH, np.float32)
+            if re.search(r"[^\W\d_]", entry.name):  # a number says nothing of looks
+                name = self.embeddings.of_name(min(features), entry.name)
+            vectors = Vectors.of_product(metric, np.stack(embeddings), name)
+        slots = self.generation.describe(list(features.values()))
+        return Described(replace(entry, references=tuple(features)), slots, vectors)

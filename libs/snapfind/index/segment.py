@@ -10,6 +10,7 @@ import numpy as np
 from snapfind.arrays import F32, I32, I64, Bools
 from snapfind.catalog.searchable import Entry
 from snapfind.index.phrase_postings import SLOT_BITS, PhrasePostings
+from snapfind.index.vectors import Vectors
 from snapfind.index.word_postings import WordPostings
 from snapfind.phrases.candidates import Phrases
 
@@ -23,6 +24,7 @@ class Segment:
     entries: tuple[Entry, ...]
     phrases: PhrasePostings
     words: WordPostings
+    vectors: Vectors
     name: str = field(default_factory=lambda: uuid.uuid4().hex)
 
     @cached_property
@@ -34,6 +36,11 @@ class Segment:
     def owners(self) -> I64:
         """(slots,) the position in `entries` of each slot's product."""
         return np.repeat(np.arange(len(self.entries)), [len(e.references) for e in self.entries])
+
+    @cached_property
+    def starts(self) -> I64:
+        """(entries + 1,) each product's first slot."""
+        return np.cumsum([0, *(len(entry.references) for entry in self.entries)])
 
     @cached_property
     def positions(self) -> dict[str, int]:
@@ -58,14 +65,22 @@ class LiveSegment:
         return int(np.count_nonzero(self.live))
 
 
-def build_segment(
-    entries: Sequence[Entry], slots: Sequence[tuple[I32, Phrases]], idf: F32
-) -> Segment:
-    """Index the words and the selected phrases of each slot."""
+@dataclass(frozen=True)
+class Described:
+    """A product, ready to be indexed."""
+
+    entry: Entry
+    slots: list[tuple[I32, Phrases]]  # the words and the selected phrases of each reference
+    vectors: Vectors
+
+
+def build_segment(products: Sequence[Described], idf: F32) -> Segment:
+    slots = [slot for product in products for slot in product.slots]
     return Segment(
-        tuple(entries),
+        tuple(product.entry for product in products),
         PhrasePostings.of([phrases for _, phrases in slots], len(idf)),
         WordPostings.of([words for words, _ in slots], idf),
+        Vectors.joined([product.vectors for product in products]),
     )
 
 
@@ -82,4 +97,5 @@ def merge_segments(parts: Sequence[LiveSegment]) -> Segment:
         ),
         PhrasePostings.merged([(segment.phrases, moves) for segment, moves in moved]),
         WordPostings.merged([(segment.words, moves) for segment, moves in moved]),
+        Vectors.joined([part.segment.vectors.take(np.flatnonzero(part.live)) for part in parts]),
     )

@@ -14,12 +14,13 @@ from snapfind.catalog.searchable import Entry
 from snapfind.index.partition import Partition
 from snapfind.index.phrase_postings import PhrasePostings
 from snapfind.index.segment import LiveSegment, Segment
+from snapfind.index.vectors import Vectors
 from snapfind.index.word_postings import WordPostings
 from snapfind.storage.record import Record
 
 FORMAT = 1
 _MANIFEST = "manifest.json"
-_POSTINGS = {"phrases": PhrasePostings, "words": WordPostings}
+_POSTINGS = {"phrases": PhrasePostings, "words": WordPostings, "vectors": Vectors}
 _log = logging.getLogger(__name__)
 
 
@@ -80,7 +81,7 @@ def _save_segment(folder: Path, segment: Segment) -> None:
             path = folder / f"{kind}.{name}.npy"
             np.save(path, array)
             checksums[path.name] = zlib.crc32(array.data)
-    entries = [(e.product_id, sorted(e.tags), e.references) for e in segment.entries]
+    entries = [(e.product_id, sorted(e.tags), e.references, e.name) for e in segment.entries]
     _write(folder, {"checksums": checksums, "entries": entries})
 
 
@@ -100,7 +101,8 @@ def _load_segment(folder: Path) -> Segment:
         for kind, cls in _POSTINGS.items()
     }
     entries = tuple(
-        Entry(name, frozenset(tags), tuple(held)) for name, tags, held in manifest["entries"]
+        Entry(product_id, frozenset(tags), tuple(held), name)
+        for product_id, tags, held, name in manifest["entries"]
     )
     return Segment(entries, name=folder.name, **postings)
 

@@ -1,27 +1,17 @@
-"""The final decision: which products a photo may show, and whether one of them is sure."""
+"""What a photo is found to show: candidates, and whether one of them is sure."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, field
 
 import numpy as np
 
 from snapfind.arrays import F64
 from snapfind.catalog.searchable import Listed
-from snapfind.index.partition import Hit
-from snapfind.verification.matches import DISTANCE, QUERY
 from snapfind.verification.verify import Verification
 
-SHORTLIST = 30  # references verified; trades time for the products that the index ranks low
-# An inlier whose descriptors are this far apart (squared) counts 1/e of a perfect one.
-INLIER_FALLOFF = 40_000
-# An inlier that another product also explains keeps only the rest of its weight.
-SHARED = 0.7
-
-# Two logistic models over the columns of `evidence`, fitted on labelled queries by
-# benchmarks/fit_decision.py. WHICH compares products; PRESENT asks whether one is there at all.
-WHICH = np.array([0.0, 1.4, 2.5, 5.5, 7.7, 3.3, 0.0, 0.0])
-PRESENT = np.array([0.0, 0.7, 1.5, 0.3, 3.5, 1.9, 1.1, -5.5])
-MATCH_SCORE = 0.8  # trades wrong matches for unanswered photos
+MATCH_SCORE = 0.75  # trades wrong matches for unanswered photos
+# A photo is ambiguous if the candidates of at least CHOICE_SCORE add up to AMBIGUOUS_SCORE.
+CHOICE_SCORE, AMBIGUOUS_SCORE = 0.08, 0.5
 
 
 @dataclass(frozen=True)
@@ -30,36 +20,36 @@ class Candidate:
 
     listed: Listed
     score: float
-    verification: Verification | None
+    verification: Verification | None = None
+    barcode: str = ""
+    barcode_outline: F64 | None = None
+
+    @property
+    def outline(self) -> F64 | None:
+        """(4, 2) in the pixels of the query's keypoints."""
+        return self.verification.outline if self.verification else self.barcode_outline
 
 
 @dataclass(frozen=True)
 class Decision:
-    candidates: list[Candidate]  # best first
+    candidates: list[Candidate] = field(default_factory=list)  # for the main product, best first
+    choices: list[Candidate] = field(default_factory=list)  # if the photo is ambiguous
+    others: list[Candidate] = field(default_factory=list)  # sure, and elsewhere in the photo
+
+    @classmethod
+    def of(cls, candidates: list[Candidate]) -> "Decision":
+        likely = [candidate for candidate in candidates if candidate.score >= CHOICE_SCORE]
+        torn = len(likely) > 1 and sum(candidate.score for candidate in likely) >= AMBIGUOUS_SCORE
+        return cls(candidates, likely if torn and likely[0].score < MATCH_SCORE else [])
 
     @property
     def match(self) -> Candidate | None:
         best = self.candidates[0] if self.candidates else None
         return best if best and best.score >= MATCH_SCORE else None
 
-
-def decide(
-    shortlist: Sequence[Hit], verified: Mapping[int, Verification], listed: Mapping[int, Listed]
-) -> Decision:
-    """Rank the products of a shortlist, leaving out references that the record no longer lists."""
-    hits = [h for h in shortlist if h.reference in listed and (h.score or h.reference in verified)]
-    if not hits:
-        return Decision([])
-    products = [listed[hit.reference].product_id for hit in hits]
-    facts = evidence(hits, products, verified)
-    rows, shares = rank(facts @ WHICH, products)
-    scores = shares / (1 + np.exp(-facts[rows[0]] @ PRESENT))
-    return Decision(
-        [
-            Candidate(listed[hits[row].reference], score, verified.get(hits[row].reference))
-            for row, score in zip(rows, scores.tolist(), strict=True)
-        ]
-    )
+    @property
+    def detections(self) -> list[Candidate]:
+        return [self.match, *self.others] if self.match else self.others
 
 
 def rank(merits: F64, products: Sequence[str]) -> tuple[list[int], F64]:
@@ -68,30 +58,13 @@ def rank(merits: F64, products: Sequence[str]) -> tuple[list[int], F64]:
     for row in np.argsort(-merits, kind="stable").tolist():
         best.setdefault(products[row], row)
     rows = list(best.values())
-    odds = np.exp(merits[rows] - merits[rows[0]])
-    return rows, odds / odds.sum()
+    return rows, softmax(merits[rows])
 
 
-def evidence(
-    hits: Sequence[Hit], products: Sequence[str], verified: Mapping[int, Verification]
-) -> F64:
-    """(hits, 8): ln inliers, ln inliers of its own, the four likenesses, the index's score, 1."""
-    facts = np.zeros((len(hits), 8))
-    found = {
-        row: verified[hit.reference] for row, hit in enumerate(hits) if hit.reference in verified
-    }
-    keypoints = max((v.inliers[-1, QUERY] + 1 for v in found.values()), default=0)
-    weights = np.zeros((len(hits), keypoints), np.float32)
-    for row, verification in found.items():
-        inliers = verification.inliers
-        weights[row, inliers[:, QUERY]] = np.exp(inliers[:, DISTANCE] / -INLIER_FALLOFF)
-        facts[row, 2:6] = verification.likeness
-    weights = weights[:, weights.any(axis=0)]
-    owners = np.array(products)
-    for row in found:
-        rivals = weights[owners != owners[row]].max(axis=0, initial=0)
-        facts[row, 1] = np.log1p(np.maximum(weights[row] - SHARED * rivals, 0).sum())
-    facts[:, 0] = np.log1p(weights.sum(axis=1))
-    facts[:, 6] = [hit.score / (hits[0].score or 1) for hit in hits]
-    facts[:, 7] = 1
-    return facts
+def softmax(merits: F64) -> F64:
+    odds: F64 = np.exp(merits - merits.max())
+    return odds / float(odds.sum())
+
+
+def logistic(log_odds: F64) -> F64:
+    return np.exp(-np.logaddexp(0, -log_odds))

@@ -11,19 +11,17 @@ _OUTLINE, _INLIER = (0, 230, 118), (255, 214, 0)
 _MOST_LINES = 40  # more would hide the images
 
 
-def draw_match(photo: Picture, reference: U8 | None, outline: F64, inliers: F64) -> U8:
-    """`outline` is (4, 2) or empty; an (n, 4) inlier is photo pixels, then reference fractions."""
+def draw_match(photo: Picture, reference: U8 | None, outlines: F64, inliers: F64) -> U8:
+    """`outlines` are (k, 4, 2); an (n, 4) inlier is photo pixels, then reference fractions."""
     left = resize(photo.pixels, WORKING_SIDE)
+    zoom = left.shape[1] / photo.frame.width
+    corners = list(np.rint(outlines * zoom).astype(np.int32))
+    cv2.polylines(left, corners, True, _OUTLINE, 3, cv2.LINE_AA)
     if reference is None:
         return left
     right = resize(reference, WORKING_SIDE)
     start = left.shape[1] + _GAP
     sheet = np.full((max(len(left), len(right)), start + right.shape[1], 3), 255, np.uint8)
-    zoom = left.shape[1] / photo.frame.width
-    if len(outline):
-        cv2.polylines(
-            left, [np.rint(outline * zoom).astype(np.int32)], True, _OUTLINE, 3, cv2.LINE_AA
-        )
     sheet[: len(left), : left.shape[1]] = left
     sheet[: len(right), start:] = right
     ends = np.rint(inliers * (zoom, zoom, right.shape[1], len(right)) + (0, 0, start, 0)).astype(

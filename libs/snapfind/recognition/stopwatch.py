@@ -13,4 +13,5 @@ class Stopwatch:
     def stage(self, name: str) -> Iterator[None]:
         start = time.perf_counter()
         yield
-        self.milliseconds[name] = 1000 * (time.perf_counter() - start)
+        spent = 1000 * (time.perf_counter() - start)
+        self.milliseconds[name] = self.milliseconds.get(name, 0) + spent

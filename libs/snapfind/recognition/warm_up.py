@@ -3,21 +3,30 @@
 import cv2
 import numpy as np
 
+from snapfind.embedding.layout import WIDTH
+from snapfind.embedding.metric import plain_metric
+from snapfind.embedding.model import Model
 from snapfind.features.extraction import REFERENCE, extract
 from snapfind.generations.generation import starter_generation
 from snapfind.index.phrase_postings import PhrasePostings, intersect
+from snapfind.index.vectors import SIMILARITY, Vectors
 from snapfind.index.word_postings import WordPostings
 from snapfind.recognition.method import Method
 from snapfind.verification.verify import Query, Reference, verify
 
 
-def warm_up() -> None:
-    """Find a blotchy picture in itself."""
+def warm_up(model: Model | None = None) -> None:
+    """Find a blotchy picture in itself; with a model, load its towers too."""
     noise = np.random.default_rng(0).integers(0, 256, (16, 16, 3), np.uint8)
     pixels = cv2.resize(noise, (96, 96), interpolation=cv2.INTER_CUBIC)
     features, generation = extract(np.asarray(pixels, np.uint8), REFERENCE), starter_generation()
     ((words, phrases),) = generation.describe([features])
     intersect(phrases, [(PhrasePostings.of([phrases], generation.tree.size), np.ones(1, np.bool_))])
     WordPostings.of([words], generation.idf).cosines(words, generation.idf)
+    vectors = Vectors.of_query(plain_metric(), np.ones((3, WIDTH), np.float32), None)
+    vectors.scores(vectors, SIMILARITY, np.arange(1))
+    if model:
+        model.embed(features.thumbnail)
+        model.embed_text("noise")
     query = Query.of(features, generation.tree.quantize(features.descriptors))
     verify(query, Reference.of(features, generation.tree), Method.PHRASES)

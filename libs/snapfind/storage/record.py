@@ -17,7 +17,7 @@ from snapfind.storage import schema
 
 _LOCK_SECONDS = 60  # how long a writer waits for one in another process
 _PIN = sa.select(
-    schema.state.c.change, schema.state.c.generation, schema.generations.c.partitions
+    *schema.state.c["change", "generation"], *schema.generations.c["partitions", "embedded"]
 ).join_from(
     schema.state, schema.generations, schema.generations.c.number == schema.state.c.generation
 )
@@ -30,6 +30,7 @@ class Pin:
     change: int
     generation: int
     partitions: int
+    embedded: bool  # whether that generation uses the model
 
 
 @dataclass
@@ -92,6 +93,11 @@ class Record:
         with self._engine.connect() as connection:
             stamp: int | None = connection.scalar(stamps)
         return stamp
+
+    def copy_to(self, path: Path) -> None:
+        """Write one moment of the record to a new file."""
+        with self._engine.connect() as connection:
+            connection.exec_driver_sql("VACUUM INTO ?", (str(path),))
 
     def close(self) -> None:
         self._engine.dispose()

@@ -64,6 +64,8 @@ generations = Table(
     Column("partitions", Integer, nullable=False),
     Column("change", BigInteger, nullable=False),  # the state of the catalog it was fitted to
     Column("references", BigInteger, nullable=False),  # how many there were then
+    Column("repeats", BigInteger, nullable=False),  # how many of them were not a product's first
+    Column("embedded", Boolean, nullable=False),  # whether it uses the model
     Column("create_time", DateTime, nullable=False),
 )
 
@@ -76,6 +78,15 @@ products = Table(
     Column("variants", JSON, nullable=False),
     Column("published", Boolean, nullable=False),
     *_times(),
+)
+
+# The barcodes of the products' variants, in the form that a query looks up.
+barcodes = Table(
+    "barcodes",
+    metadata,
+    _product_id(),
+    Column("gtin", Text, primary_key=True, index=True),
+    *_texts("barcode"),
 )
 
 reference_images = Table(

@@ -4,24 +4,19 @@ import cv2
 import numpy as np
 
 from snapfind.arrays import F32, F64, U8, Bools
+from snapfind.imaging.backdrop import standing
 from snapfind.verification.homography import Homography, project
 
-BACKDROP_TOLERANCE = 12  # grey levels that still count as the backdrop's colour
-BACKDROP_SHARE = 0.6  # of the border, for an image to count as a studio shot
 # Opposite corners may differ this much in distance from the camera. More is a runaway estimate.
 DEPTH_RATIO = 3.0
 
 
 def foreground(thumbnail: U8) -> Bools:
     """(height, width): the convex hull of what stands on a plain backdrop, or else everything."""
-    border = np.concatenate([thumbnail[0], thumbnail[-1], thumbnail[:, 0], thumbnail[:, -1]])
-    backdrop = np.sort(border, axis=0)[len(border) // 2].astype(np.int16)
-    plain = np.abs(border - backdrop).max(axis=1) <= BACKDROP_TOLERANCE
-    if plain.mean() >= BACKDROP_SHARE:
-        standing = np.argwhere(np.abs(thumbnail - backdrop).max(axis=2) > BACKDROP_TOLERANCE)
-        if len(standing):
-            return hull(standing[:, ::-1].astype(np.float32), thumbnail.shape[:2]) > 0
-    return np.ones(thumbnail.shape[:2], np.bool_)
+    product = standing(thumbnail)
+    if product.all():
+        return product
+    return hull(np.argwhere(product)[:, ::-1].astype(np.float32), product.shape) > 0
 
 
 def hull(points: F32 | F64, shape: tuple[int, ...]) -> U8:

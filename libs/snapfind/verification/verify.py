@@ -15,6 +15,7 @@ from snapfind.verification.guided import grow
 from snapfind.verification.homography import fit
 from snapfind.verification.likeness import Palette, likeness
 from snapfind.verification.matches import (
+    QUERY,
     REFERENCE,
     Matches,
     phrase_matches,
@@ -71,6 +72,7 @@ class Verification:
     """A reference, located in a query."""
 
     inliers: Matches
+    seen: F32  # (inliers, 2) in the query, in pixels
     spots: F32  # (inliers, 2) in the reference, as fractions of its width and height
     outline: F64  # (4, 2) in the pixels of the query's keypoints
     likeness: F64  # (4,)
@@ -100,6 +102,7 @@ def verify(query: Query, reference: Reference, method: Method) -> Verification |
         return None
     return Verification(
         inliers,
+        ours.keypoints[inliers[:, QUERY], :SCALE],
         (points + 0.5) / np.array(theirs.size, np.float32),
         corners,
         likeness(model, points, query.palette, reference.palette, reference.inside),

@@ -5,7 +5,17 @@ import sys
 import typer
 
 from snapfind.errors import SnapfindError
-from snapfind_services.cli import catalog, demo, evaluate, keys, recognize, serve
+from snapfind_services.cli import (
+    catalog,
+    confirm,
+    demo,
+    evaluate,
+    keys,
+    model,
+    recognize,
+    serve,
+    similar,
+)
 from snapfind_services.cli.console import Output
 
 app = typer.Typer(
@@ -18,9 +28,12 @@ app = typer.Typer(
 app.command("demo")(demo.demo)
 app.command("import")(catalog.import_catalog)
 app.command("recognize")(recognize.recognize)
+app.command("similar")(similar.similar)
+app.command("confirm")(confirm.confirm)
 app.command("serve")(serve.serve)
 app.command("eval")(evaluate.evaluate)
 app.command("rebuild")(catalog.rebuild)
+app.command("model")(model.model)
 app.add_typer(keys.app, name="keys")
 
 

@@ -16,12 +16,25 @@ from snapfind.recognition.picture import draw_match
 from snapfind_services.assembly import open_gateway
 from snapfind_services.cli.console import Output
 from snapfind_services.gateway.http.transcoding import to_json
-from snapfind_services.generated.v1.recognition_pb2 import Card, RecognizeRequest, RecognizeResponse
+from snapfind_services.generated.v1.recognition_pb2 import (
+    HINT_BLANK,
+    HINT_BLURRED,
+    HINT_DARK,
+    Candidate,
+    Card,
+    RecognizeRequest,
+    RecognizeResponse,
+)
 from snapfind_services.generated.v1.recognition_pb2_grpc import RecognitionServiceStub
 from snapfind_services.runtime.status import status_of
 from snapfind_services.settings import Settings
 
 SHOWN = 3  # stores, and candidates when there is no match
+_ADVICE = {
+    HINT_DARK: "the photo is too dark; find more light",
+    HINT_BLANK: "the photo shows nothing; point the camera at the product",
+    HINT_BLURRED: "the photo is blurred; hold still and let the camera focus",
+}
 
 
 def print_answers(
@@ -57,13 +70,27 @@ def print_answers(
 
 
 def _describe(response: RecognizeResponse) -> list[str]:
-    named = [
-        f"{c.name}{'' if c.name == c.product_id else f' [{c.product_id}]'}, score {c.score:.2f}"
-        for c in response.candidates[:SHOWN]
-    ]
     if response.HasField("match"):
-        return [named[0], *_describe_card(response.card)]
-    return ["no match", *(f"closest: {name}" for name in named)]
+        lines = [_name(response.candidates[0]), *_describe_card(response.card)]
+    elif response.choices:
+        choices = response.candidates[: len(response.choices)]
+        lines = ["ambiguous", *(f"perhaps {_name(choice)}" for choice in choices)]
+    else:
+        lines = ["no match", *(f"closest: {_name(c)}" for c in response.candidates[:SHOWN])]
+    lines += (f"also {_name(c)}" for c in response.detections if c.product_id != response.match)
+    if response.HasField("hint"):
+        lines.append(_ADVICE[response.hint])
+    return lines
+
+
+def _name(found: Candidate) -> str:
+    own = "" if found.name == found.product_id else f" [{found.product_id}]"
+    why = (
+        f"barcode {found.barcode}"
+        if found.barcode and found.score == 1
+        else f"score {found.score:.2f}"
+    )
+    return f"{found.name}{own}, {why}"
 
 
 def _describe_card(card: Card) -> list[str]:
@@ -82,17 +109,20 @@ def _describe_card(card: Card) -> list[str]:
 
 
 def _save_picture(data: DataFolder, image: Path, response: RecognizeResponse, folder: Path) -> Path:
-    reference, outline = None, []
-    if response.candidates:
-        first = response.candidates[0]
+    reference, first = None, next(iter(response.candidates), None)
+    if first and first.reference_image_id:
         stored = data.images.get(first.product_id, first.reference_image_id)
         reference = decode(data.images.blobs.image(stored.reference)).pixels
-        outline = [(point.x, point.y) for point in first.outline]
+    shown = [*response.candidates[:1], *response.detections]
+    outlines = [[(point.x, point.y) for point in found.outline] for found in shown if found.outline]
     inliers = [
         (i.photo.x, i.photo.y, i.reference.x, i.reference.y) for i in response.explanation.inliers
     ]
     picture = draw_match(
-        decode(read_image_file(image)), reference, np.array(outline), np.reshape(inliers, (-1, 4))
+        decode(read_image_file(image)),
+        reference,
+        np.reshape(outlines, (-1, 4, 2)),
+        np.reshape(inliers, (-1, 4)),
     )
     folder.mkdir(parents=True, exist_ok=True)
     names = (

@@ -2,17 +2,12 @@
 
 from enum import StrEnum
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
-from snapfind_services.cli.console import Output, progress, say
+from snapfind_services.cli.console import Output
 from snapfind_services.cli.options import DEFAULT_DATA, Data, Json
-
-if TYPE_CHECKING:
-    from snapfind.data_folder import DataFolder
-    from snapfind.importing.importer import Summary
-    from snapfind.importing.sources import Source
 
 
 class ImportMethod(StrEnum):
@@ -35,44 +30,44 @@ def import_catalog(
 ) -> None:
     """Add a catalog's products and images, or update them. Safe to run again."""
     from snapfind.importing.sources import read_source
+    from snapfind_services.cli.importing import report_warnings, run_import
     from snapfind_services.cli.workspace import open_data
 
     output, source = Output(as_json), read_source(catalog)
     with open_data(data, create=True) as folder:
-        done = run_import(folder, source, output)
+        done = run_import(folder, source, output, auto=method is ImportMethod.AUTO)
+        warned = report_warnings(folder, done, output)
     output.result(
-        {name: count for name, count in vars(done).items() if name != "failures"}
-        | {"failed": len(done.failures)},
+        {name: count for name, count in vars(done).items() if isinstance(count, int)}
+        | {"failed": len(done.failures), "warnings": warned},
         f"Products: {done.products_created} new, {done.products_updated} updated, "
         f"{done.products_unchanged} unchanged. Images: {done.images_added} new, "
-        f"{done.images_unchanged} unchanged. Errors: {len(done.failures)}.",
+        f"{done.images_unchanged} unchanged. Errors: {len(done.failures)}. Warnings: {warned}.",
     )
     output.finish()
 
 
-def run_import(folder: "DataFolder", source: "Source", output: Output) -> "Summary":
-    """Import with progress, report what failed, and leave the catalog indexed."""
-    from snapfind.importing.importer import import_source
-
-    if source.ignored_columns:
-        say(f"Columns not imported: {', '.join(sorted(source.ignored_columns))}")
-    with progress(
-        "Importing", sum(len(listing.images) for listing in source.listings.values())
-    ) as advance:
-        done = import_source(folder, source, advance)
-    for failure in done.failures:
-        output.failure({"source": failure.source}, failure.cause)
-    say("Indexing")
-    folder.trainer.keep_up()
-    return done
-
-
-def rebuild(data: Data = DEFAULT_DATA, as_json: Json = False) -> None:
-    """Fit a new vocabulary and index now. A running server switches to it."""
+def rebuild(
+    method: Annotated[
+        ImportMethod | None,
+        typer.Option(
+            case_sensitive=False,
+            help="From now on use the model (auto), or do without it (phrases).",
+            show_default="as before",
+        ),
+    ] = None,
+    data: Data = DEFAULT_DATA,
+    as_json: Json = False,
+) -> None:
+    """Fit a new generation to the catalog now. A running server switches to it."""
+    from snapfind_services.cli.importing import start_using_model
     from snapfind_services.cli.workspace import open_data
 
     with open_data(data) as folder:
-        number = folder.trainer.retrain()
+        if method is ImportMethod.AUTO or (method is None and folder.record.pin().embedded):
+            number = start_using_model(folder)
+        else:
+            number = folder.trainer.retrain(embedded=False)
         size = folder.index.size(folder.record.pin())
     Output(as_json).result(
         {"generation": number, **vars(size)},

@@ -33,6 +33,12 @@ class Output:
         else:
             say(f"error: {message}")
 
+    def warning(self, details: dict[str, str], message: str) -> None:
+        if self.as_json:
+            self.result({**details, "warning": message}, "")
+        else:
+            say(f"warning: {message}")
+
     def finish(self) -> None:
         if self.failed:
             sys.exit(1)

@@ -7,6 +7,7 @@ from typing import Annotated
 import typer
 
 from snapfind_services.cli import serve as serving
+from snapfind_services.cli.catalog import ImportMethod
 from snapfind_services.cli.console import Output, say
 from snapfind_services.cli.options import DEFAULT_DATA, DEFAULT_PORT, LOOPBACK, GrpcPort, Json, Port
 
@@ -17,6 +18,9 @@ def demo(
     data: Annotated[
         Path, typer.Option(metavar="DIR", help="The demo's own data folder.")
     ] = DEMO_DATA,
+    method: Annotated[
+        ImportMethod, typer.Option(case_sensitive=False, help="phrases needs no download.")
+    ] = ImportMethod.AUTO,
     serve: Annotated[bool, typer.Option(help="Go on to serve the API.")] = True,
     port: Port = DEFAULT_PORT,
     grpc_port: GrpcPort = None,
@@ -32,6 +36,11 @@ def demo(
     output = Output(as_json)
     with open_data(data, create=True) as folder:
         require_demo_folder(folder)
+        auto = method is ImportMethod.AUTO
+        if auto:
+            folder.model.fetch()
+        if auto != folder.record.pin().embedded:
+            folder.trainer.retrain(embedded=auto)
         say(f"Drawing a synthetic shop in {data}")
         photos = [str(photo) for photo in draw_shop(data / "samples")]
         stock_shop(folder, data / "samples")

@@ -8,7 +8,6 @@ from typing import Annotated
 import typer
 
 from snapfind.recognition.method import Method
-from snapfind_services.cli.catalog import run_import
 from snapfind_services.cli.console import Output, progress, say
 from snapfind_services.cli.options import Json, QueryMethod
 
@@ -19,12 +18,29 @@ def evaluate(
         Path, typer.Argument(help="A CSV file with image, product_id and, optionally, group.")
     ],
     method: QueryMethod = Method.AUTO,
-    sweep: Annotated[
-        bool,
+    foreign: Annotated[
+        list[Path] | None,
         typer.Option(
-            help="Also run words and phrases with 0 to 50 references verified, as the paper does."
+            metavar="CSV|DIR", help="Photos of nothing in the catalog, to be refused; repeatable."
         ),
-    ] = True,
+    ] = None,
+    remove: Annotated[
+        float,
+        typer.Option(
+            min=0,
+            max=0.9,
+            metavar="SHARE",
+            help="Ask again without this share of the products, then with them but no refit.",
+        ),
+    ] = 0.25,
+    seed: Annotated[int, typer.Option(help="Chooses the products to remove.")] = 0,
+    sweep: Annotated[
+        bool | None,
+        typer.Option(
+            help="Also run words and phrases with 0 to 50 references verified, as the paper does.",
+            show_default="unless the method is auto",
+        ),
+    ] = None,
     report: Annotated[
         Path, typer.Option(metavar="FILE", help="Where to write the page of misses.")
     ] = Path("eval-report.html"),
@@ -38,39 +54,53 @@ def evaluate(
     ] = None,
     as_json: Json = False,
 ) -> None:
-    """Measure accuracy and time on labelled queries."""
-    from snapfind.evaluation.queries import read_queries
+    """Measure accuracy, honesty and time on labelled queries."""
+    from snapfind.evaluation.figures import rates
+    from snapfind.evaluation.queries import read_foreign, read_queries
     from snapfind.evaluation.report import render_report
     from snapfind.evaluation.tables import render_tables
     from snapfind.importing.sources import read_source
     from snapfind.recognition.warm_up import warm_up
-    from snapfind_services import evaluation
     from snapfind_services.assembly import open_gateway
+    from snapfind_services.cli.importing import run_import
     from snapfind_services.cli.workspace import open_data
+    from snapfind_services.evaluation import holdout, trials
+    from snapfind_services.gateway.pipeline import Search
     from snapfind_services.settings import Settings
 
     output, source, labelled = Output(as_json), read_source(catalog), read_queries(queries)
+    strangers = [photo for path in foreign or () for photo in read_foreign(path)]
     if unknown := sorted({query.product_id for query in labelled} - source.listings.keys()):
         some = ", ".join(unknown[:10])
         say(f"{len(unknown)} products are not in the catalog, so they count as misses: {some}")
+    auto, removed = method is Method.AUTO, holdout.chosen_products(source, remove, seed)
     report.parent.mkdir(parents=True, exist_ok=True)
     with ExitStack() as stack:
         place = data or Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="snapfind-")))
         folder = stack.enter_context(open_data(place, create=True))
-        run_import(folder, source, output)
+        run_import(folder, source, output, auto=auto)
         warm_up()
         with (
             open_gateway(folder, Settings()) as gateway,
-            progress("Querying", len(labelled)) as advance,
+            progress("Querying", len(labelled) + len(strangers)) as advance,
         ):
-            done = evaluation.evaluate(gateway, labelled, method, advance, sweep=sweep)
-        report.write_text(
-            render_report(folder, str(catalog), done.results, done.trials), encoding="utf-8"
-        )
-    for query, cause in done.unreadable:
-        output.failure({"image": str(query.image)}, cause)
+            swept = not auto if sweep is None else sweep
+            done = trials.evaluate(gateway, labelled, method, advance, sweep=swept)
+            (refused,) = trials.run(gateway, strangers, [Search(method)], advance)
+        results = done.results | {"foreign": None, "removed": None}
+        if readable := [trial for trial in refused if not trial.error]:
+            results["foreign"] = {key: rates(readable)[key] for key in ("queries", "matched")}
+        if held := [t for t in done.trials if t.query.product_id in removed and not t.error]:
+            with progress(f"Without {len(removed)} products", 2 * len(held)) as advance:
+                results["removed"] = holdout.hold_out(
+                    folder, source, removed, held, method, advance
+                )
+        page = render_report(folder, str(catalog), results, done.trials)
+        report.write_text(page, encoding="utf-8")
+    for trial in (*done.trials, *refused):
+        if trial.error:
+            output.failure({"image": str(trial.query.image)}, trial.error)
     output.result(
-        done.results | {"report": str(report)},
-        f"{render_tables(done.results)}\n\nThe misses: {report}",
+        results | {"report": str(report)}, f"{render_tables(results)}\n\nThe misses: {report}"
     )
     output.finish()

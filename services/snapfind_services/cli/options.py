@@ -15,6 +15,11 @@ LOOPBACK = "127.0.0.1"
 Data = Annotated[Path, typer.Option(metavar="DIR", envvar="SNAPFIND_DATA", help="The data folder.")]
 Json = Annotated[bool, typer.Option("--json", help="Print one JSON object a line.")]
 QueryMethod = Annotated[Method, typer.Option(case_sensitive=False, help="How to recognise.")]
+Category = Annotated[str, typer.Option(help="Consider only this category.")]
+Labels = Annotated[
+    list[str] | None, typer.Option(help="Consider only products with this label; repeatable.")
+]
+Text = Annotated[str, typer.Option(help='A few words on the product, such as "lactose free".')]
 Port = Annotated[int, typer.Option(min=0, max=65534, help="The HTTP port; 0 picks a free one.")]
 GrpcPort = Annotated[
     int | None, typer.Option(min=0, max=65535, help="The gRPC port.", show_default="--port + 1")

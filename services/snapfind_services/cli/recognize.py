@@ -7,16 +7,23 @@ import typer
 
 from snapfind.recognition.method import Method
 from snapfind_services.cli.console import Output
-from snapfind_services.cli.options import DEFAULT_DATA, Data, Json, QueryMethod
+from snapfind_services.cli.options import (
+    DEFAULT_DATA,
+    Category,
+    Data,
+    Json,
+    Labels,
+    QueryMethod,
+    Text,
+)
 
 
 def recognize(
     images: Annotated[list[str], typer.Argument(metavar="IMAGE...", help="Photos of products.")],
     method: QueryMethod = Method.AUTO,
-    category: Annotated[str, typer.Option(help="Consider only this category.")] = "",
-    label: Annotated[
-        list[str] | None, typer.Option(help="Consider only products with this label; repeatable.")
-    ] = None,
+    category: Category = "",
+    label: Labels = None,
+    text: Text = "",
     region: Annotated[
         str | None,
         typer.Option(
@@ -37,15 +44,19 @@ def recognize(
 ) -> None:
     """Say which product each photo shows."""
     from snapfind_services.cli.answers import print_answers
-    from snapfind_services.cli.workspace import open_data
+    from snapfind_services.cli.workspace import fetch_model, open_data
     from snapfind_services.generated.v1.recognition_pb2 import RecognizeRequest
     from snapfind_services.runtime.wire import method_number
 
-    request = RecognizeRequest(method=method_number(method), category=category, labels=label)
+    request = RecognizeRequest(
+        method=method_number(method), category=category, labels=label, text=text
+    )
     _fill(request.region, "--region", region, ("left", "top", "right", "bottom"))
     _fill(request.position, "--near", near, ("latitude", "longitude"))
     output = Output(as_json)
     with open_data(data) as folder:
+        if method is Method.AUTO:
+            fetch_model(folder)
         print_answers(folder, request, images, output, save)
     output.finish()
 

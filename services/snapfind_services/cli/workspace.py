@@ -2,14 +2,19 @@
 
 import logging
 import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
+import grpc
 from numba.core import event
 
 from snapfind.data_folder import RECORD_FILE, DataFolder
-from snapfind.errors import NotFoundError
+from snapfind.errors import NotFoundError, SnapfindError
+from snapfind_services.assembly import open_gateway
 from snapfind_services.cli.console import say
 from snapfind_services.runtime.allocator import keep_freed_memory
+from snapfind_services.settings import Settings
 
 
 class _CompileNotice(event.Listener):  # type: ignore[misc]
@@ -32,4 +37,23 @@ def open_data(path: Path, *, create: bool = False) -> DataFolder:
     keep_freed_memory()
     logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s")
     event.register("numba:compile", _CompileNotice())
-    return DataFolder(path)
+    return DataFolder(path, Settings().model)
+
+
+def fetch_model(folder: DataFolder) -> None:
+    """Download the model if the catalog uses it and this machine lacks it."""
+    if folder.record.pin().embedded:
+        folder.model.fetch()
+
+
+@contextmanager
+def local_api(path: Path, *, writes: bool = False) -> Iterator[grpc.Channel]:
+    """The public API on a data folder. A call that fails ends the command with its message."""
+    with open_data(path) as folder, open_gateway(folder, Settings()) as gateway:
+        fetch_model(folder)
+        try:
+            yield gateway.channel
+        except grpc.RpcError as error:
+            raise SnapfindError(error.details()) from error
+        if writes:
+            folder.trainer.keep_up()

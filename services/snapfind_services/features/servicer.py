@@ -1,29 +1,53 @@
 """FeaturesService."""
 
+from concurrent.futures import ThreadPoolExecutor
+
 import grpc
+import numpy as np
 
 from snapfind import limits
+from snapfind.barcodes import reading
+from snapfind.embedding.layout import pack_vectors
+from snapfind.embedding.model import Model
 from snapfind.errors import InvalidInputError
 from snapfind.features.extraction import QUERY, REFERENCE, extract
-from snapfind.imaging.decoding import decode
-from snapfind.imaging.region import WHOLE, Region
-from snapfind_services.generated.internal.v1.features_pb2 import ExtractRequest, ExtractResponse
+from snapfind.imaging.decoding import WORKING_SIDE, Picture, decode, shrink
+from snapfind_services.generated.internal.v1 import features_pb2 as api
 from snapfind_services.generated.internal.v1.features_pb2_grpc import FeaturesServiceServicer
+from snapfind_services.runtime.wire import region_of
 
 
 class FeaturesServicer(FeaturesServiceServicer):
-    def Extract(self, request: ExtractRequest, context: grpc.ServicerContext) -> ExtractResponse:
-        edges = request.region
-        region = (
-            Region(edges.left, edges.top, edges.right, edges.bottom)
-            if request.HasField("region")
-            else WHOLE
+    def __init__(self, model: Model) -> None:
+        self._model = model
+        self._network = ThreadPoolExecutor(1, "network")  # runs while the caller's thread does SIFT
+
+    def Extract(
+        self, request: api.ExtractRequest, context: grpc.ServicerContext
+    ) -> api.ExtractResponse:
+        picture = _decode(request)
+        pixels = shrink(picture.pixels, WORKING_SIDE)
+        embedding = self._network.submit(self._model.embed, pixels) if request.embed else None
+        features = extract(pixels, REFERENCE if request.reference else QUERY)
+        response = api.ExtractResponse(features=features.to_bytes(), **vars(picture.frame))
+        zoom = np.divide(pixels.shape[1], picture.pixels.shape[1])
+        for code in reading.read_barcodes(picture.pixels) if request.scan else ():
+            response.barcodes.add(gtin=code.gtin, outline=(zoom * code.outline).ravel().tolist())
+        if embedding:
+            response.embedding = pack_vectors(embedding.result())
+        return response
+
+    def EmbedText(
+        self, request: api.EmbedTextRequest, context: grpc.ServicerContext
+    ) -> api.EmbedTextResponse:
+        return api.EmbedTextResponse(embedding=pack_vectors(self._model.embed_text(request.text)))
+
+
+def _decode(request: api.ExtractRequest) -> Picture:
+    try:
+        return decode(
+            request.image, region_of(request), reading.SIDE if request.scan else WORKING_SIDE
         )
-        try:
-            picture = decode(request.image, region)
-        except InvalidInputError as error:
-            raise InvalidInputError(
-                f"{request.name[: limits.ID_LENGTH]}: {error}".removeprefix(": ")
-            ) from error
-        features = extract(picture.pixels, REFERENCE if request.reference else QUERY)
-        return ExtractResponse(features=features.to_bytes(), **vars(picture.frame))
+    except InvalidInputError as error:
+        message = f"{request.name[: limits.ID_LENGTH]}: {error}"
+        raise InvalidInputError(message.removeprefix(": ")) from error

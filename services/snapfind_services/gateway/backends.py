@@ -1,18 +1,21 @@
 """The other services, as the gateway calls them: the library's values in and out."""
 
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 import grpc
+import numpy as np
 
-from snapfind.catalog.filters import Tags
+from snapfind.barcodes.reading import Barcode
+from snapfind.embedding.metric import Grounding
 from snapfind.imaging.decoding import Frame
-from snapfind.index.partition import Hit, best_hits
+from snapfind.index.shortlist import Hit, Quota, Shortlist
 from snapfind.recognition.method import Method
 from snapfind.storage.record import Pin
 from snapfind.verification.verify import Verification
-from snapfind_services.generated.internal.v1.features_pb2 import ExtractRequest
+from snapfind_services.generated.internal.v1 import index_pb2
+from snapfind_services.generated.internal.v1.features_pb2 import EmbedTextRequest, ExtractRequest
 from snapfind_services.generated.internal.v1.features_pb2_grpc import FeaturesServiceStub
 from snapfind_services.generated.internal.v1.index_pb2 import LookUpRequest
 from snapfind_services.generated.internal.v1.index_pb2_grpc import IndexServiceStub
@@ -28,6 +31,15 @@ from snapfind_services.runtime.wire import method_number
 class Extracted:
     features: bytes
     frame: Frame
+    embedding: bytes  # empty unless it was asked for
+    barcodes: list[Barcode]
+
+
+@dataclass(frozen=True)
+class Quantized:
+    words: bytes
+    codes: bytes
+    grounding: Grounding
 
 
 @dataclass(frozen=True)
@@ -65,47 +77,80 @@ class Calls:
     deadline: float | None
 
     def extract(
-        self, image: bytes, region: Region | None = None, *, reference: bool = False, name: str = ""
+        self,
+        image: bytes,
+        region: Region | None = None,
+        *,
+        reference: bool = False,
+        name: str = "",
+        embed: bool = False,
+        scan: bool = False,
     ) -> Extracted:
-        request = ExtractRequest(image=image, region=region, reference=reference, name=name)
+        request = ExtractRequest(
+            image=image, region=region, reference=reference, name=name, embed=embed, scan=scan
+        )
         response = self.backends.features.Extract(request, self._left())
         left, top, right, bottom = response.box
         return Extracted(
-            response.features, Frame(response.width, response.height, (left, top, right, bottom))
+            response.features,
+            Frame(response.width, response.height, (left, top, right, bottom)),
+            response.embedding,
+            [Barcode(code.gtin, np.reshape(code.outline, (4, 2))) for code in response.barcodes],
         )
 
-    def quantize(self, pin: Pin, features: bytes) -> bytes:
-        request = QuantizeRequest(generation=pin.generation, features=features)
-        return self.backends.quantizer.Quantize(request, self._left()).words
+    def embed_text(self, text: str) -> bytes:
+        return self.backends.features.EmbedText(EmbedTextRequest(text=text), self._left()).embedding
+
+    def quantize(
+        self, pin: Pin, features: bytes, embedding: bytes = b"", text: bytes = b""
+    ) -> Quantized:
+        request = QuantizeRequest(
+            generation=pin.generation, features=features, embedding=embedding, text=text
+        )
+        response = self.backends.quantizer.Quantize(request, self._left())
+        grounding = Grounding(response.experience, response.breadth)
+        return Quantized(response.words, response.codes, grounding)
 
     def look_up(
-        self, pin: Pin, method: Method, words: bytes, wanted: Tags, most: int
-    ) -> tuple[list[Hit], int]:
+        self, pin: Pin, method: Method, query: Quantized, quota: Quota
+    ) -> tuple[Shortlist, int]:
         """The best hits of all partitions, and the last change that all of them reflect."""
-        hits, change = list[Hit](), pin.change
+        parts, change = [], pin.change
         request = LookUpRequest(
-            **vars(pin), method=method_number(method), words=words, tags=wanted, limit=most
+            generation=pin.generation,
+            partitions=pin.partitions,
+            change=pin.change,
+            method=method_number(method),
+            words=query.words,
+            codes=query.codes,
+            tags=quota.wanted,
+            references=quota.references,
+            products=quota.products,
         )
         for request.partition in range(pin.partitions):
             response = self.backends.index.LookUp(request, self._left())
-            hits += (Hit(hit.reference, hit.score) for hit in response.hits)
+            parts.append(Shortlist(_hits(response.scored), _hits(response.alike)))
             change = min(change, response.change)
-        return best_hits(hits, most), change
+        return Shortlist.merged(parts, quota), change
 
     def verify(
-        self, pin: Pin, method: Method, features: bytes, words: bytes, hits: Sequence[Hit]
+        self, pin: Pin, method: Method, features: bytes, query: Quantized, references: Sequence[int]
     ) -> dict[int, Verification]:
-        if not hits:
+        if not references:
             return {}
         request = VerifyRequest(
             generation=pin.generation,
             method=method_number(method),
             features=features,
-            words=words,
-            references=[hit.reference for hit in hits],
+            words=query.words,
+            references=references,
         )
         found = self.backends.verifier.Verify(request, self._left()).verifications
         return {reference: Verification.from_bytes(data) for reference, data in found.items()}
 
     def _left(self) -> float | None:
         return None if self.deadline is None else self.deadline - time.monotonic()
+
+
+def _hits(sent: Iterable[index_pb2.Hit]) -> list[Hit]:
+    return [Hit(h.reference, h.score, h.similarity, h.resemblance, h.text, h.name) for h in sent]

@@ -6,15 +6,18 @@ from google.protobuf.field_mask_pb2 import FieldMask
 from google.protobuf.message import Message
 from grpc import ServicerContext as Context
 
+from snapfind.catalog import models
 from snapfind.catalog.collection import Collection, R
 from snapfind.data_folder import DataFolder
 from snapfind.imaging.decoding import decode
 from snapfind.imaging.encoding import encode_jpeg
 from snapfind_services.gateway.backends import Backends
+from snapfind_services.gateway.enrolment import Enrolment
 from snapfind_services.gateway.messages import M, fields_of, message_of
 from snapfind_services.generated.v1 import catalog_pb2 as api
 from snapfind_services.generated.v1.catalog_pb2_grpc import CatalogServiceServicer
 from snapfind_services.generated.v1.resources_pb2 import (
+    ImageWarning,
     Offer,
     Product,
     ReferenceImage,
@@ -59,14 +62,23 @@ class CatalogServicer(CatalogServiceServicer):
     def CreateReferenceImage(
         self, request: api.CreateReferenceImageRequest, context: Context
     ) -> api.CreateReferenceImageResponse:
-        calls = self._backends.calls(context.time_remaining())
-        found = calls.extract(request.image, reference=True, name=request.image_name)
-        fields = fields_of(request.reference_image)
-        reference_image = self._data.images.add(
-            self._data.images.stage(fields, request.image, found.frame, found.features)
-        )
-        return api.CreateReferenceImageResponse(
-            reference_image=message_of(ReferenceImage, reference_image)
+        enrolment = self._enrolment(context)
+        added = enrolment.add(fields_of(request.reference_image), request.image, request.image_name)
+        return api.CreateReferenceImageResponse(reference_image=_checked(enrolment, added))
+
+    def ConfirmPhoto(
+        self, request: api.ConfirmPhotoRequest, context: Context
+    ) -> api.ConfirmPhotoResponse:
+        enrolment = self._enrolment(context)
+        added = enrolment.confirm(request)
+        return api.ConfirmPhotoResponse(reference_image=_checked(enrolment, added))
+
+    def CheckReferenceImage(
+        self, request: api.CheckReferenceImageRequest, context: Context
+    ) -> api.CheckReferenceImageResponse:
+        stored = self._data.images.get(request.product_id, request.reference_image_id)
+        return api.CheckReferenceImageResponse(
+            reference_image=_checked(self._enrolment(context), stored)
         )
 
     def GetReferenceImage(
@@ -192,6 +204,15 @@ class CatalogServicer(CatalogServiceServicer):
         self._data.reviews.delete(request.product_id, request.review_id)
         return api.DeleteReviewResponse()
 
+    def _enrolment(self, context: Context) -> Enrolment:
+        return Enrolment(self._data, self._backends.calls(context.time_remaining()))
+
+
+def _checked(enrolment: Enrolment, image: models.ReferenceImage) -> ReferenceImage:
+    message = message_of(ReferenceImage, image)
+    message.warnings.extend(message_of(ImageWarning, found) for found in enrolment.check(image))
+    return message
+
 
 class _Paged(Protocol):
     page_size: int
@@ -215,7 +236,7 @@ def _page(
 def _update(collection: Collection[R], message: Message, mask: FieldMask) -> R:
     """Ids and output-only fields are passed over, so what was read can be sent back."""
     fields = fields_of(message)
-    passed_over = collection.model.model_fields.keys() - set(collection.changeable)
+    passed_over = {*collection.model.model_fields, "warnings"} - set(collection.changeable)
     changes = {name: fields.get(name) for name in mask.paths or fields if name not in passed_over}
     ids = [fields.get(key.name, "") for key in collection.table.primary_key]
     return collection.update(*ids, changes=changes)

@@ -1,51 +1,142 @@
-"""A recognition query, from features to decision."""
+"""A recognition query: extract, quantize, look up, verify, decide."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
 
 import sqlalchemy as sa
 
 from snapfind.catalog.filters import Tags
+from snapfind.catalog.scanning import bearers, has_barcodes
 from snapfind.catalog.searchable import listed
-from snapfind.recognition.decision import SHORTLIST, Decision, decide
+from snapfind.catalog.wording import words_found
+from snapfind.features.extraction import Features
+from snapfind.index.shortlist import Quota
+from snapfind.recognition import fusion, geometry, places
+from snapfind.recognition.decision import Candidate, Decision
 from snapfind.recognition.method import Method
+from snapfind.recognition.scanned import Scan, with_barcodes
 from snapfind.recognition.stopwatch import Stopwatch
-from snapfind.storage.record import Record
-from snapfind_services.gateway.backends import Calls
+from snapfind.storage.record import Pin, Record
+from snapfind.verification.verify import Verification
+from snapfind_services.gateway.backends import Calls, Extracted
+from snapfind_services.generated.v1.recognition_pb2 import Region
+
+WORD_WORTH = 3.0  # log-odds, for each word of a query's text that a product has
+ALIKE_WITH_TEXT = 40  # the text may be about a product that the photo ranks low
 
 
 @dataclass(frozen=True)
 class Search:
     method: Method = Method.AUTO
     wanted: Tags = frozenset()
-    shortlist: int = SHORTLIST
+    text: str = ""
+    shortlist: int = geometry.SHORTLIST
     verify: bool = True
 
 
 @dataclass(frozen=True)
-class Found:
+class Contest:
+    """The outcome of one search, of the whole photo or of a part."""
+
     decision: Decision
-    generation: int
-    degraded: bool
-    record: sa.Connection  # the moment of the record that the decision was checked against
+    photo: Features
+    verified: Mapping[int, Verification]
+    evidence: fusion.Evidence | None
 
 
-@contextmanager
-def search(
-    record: Record, calls: Calls, features: bytes, how: Search, watch: Stopwatch
-) -> Iterator[Found]:
-    """Quantize, look up, verify, decide."""
-    pin = record.pin()
-    with watch.stage("quantize"):
-        words = calls.quantize(pin, features)
-    with watch.stage("look_up"):
-        hits, change = calls.look_up(pin, how.method, words, how.wanted, how.shortlist)
-    with watch.stage("verify"):
-        verified = calls.verify(pin, how.method, features, words, hits if how.verify else ())
-    with record.reading() as connection:
-        with watch.stage("decide"):
-            decision = decide(
-                hits, verified, listed(connection, [hit.reference for hit in hits], how.wanted)
+@dataclass
+class Pipeline:
+    """One query, on one generation."""
+
+    record: Record
+    calls: Calls
+    how: Search
+    pin: Pin
+    watch: Stopwatch
+    degraded: bool = False
+    _text: bytes = b""
+
+    @classmethod
+    def start(cls, record: Record, calls: Calls, how: Search) -> "Pipeline":
+        return cls(record, calls, how, record.pin(), Stopwatch())
+
+    def extract(self, image: bytes, region: Region | None = None, name: str = "") -> Extracted:
+        auto = self.how.method is Method.AUTO
+        embed, scan = auto and self.pin.embedded, auto and has_barcodes(self.record)
+        with self.watch.stage("extract"):
+            photo = self.calls.extract(image, region, name=name, embed=embed, scan=scan)
+            if embed and self.how.text:
+                self._text = self.calls.embed_text(self.how.text)
+        return photo
+
+    def decide(self, photo: Extracted) -> Decision:
+        first = self.contest(photo.features, photo.embedding)
+        if self.how.method is not Method.AUTO:
+            return first.decision
+        decision = self._with_other_products(first, photo)
+        if not photo.barcodes:
+            return decision
+        with self.record.reading() as connection:
+            scans = [
+                Scan(code.outline, bearers(connection, code.gtin, self.how.wanted))
+                for code in photo.barcodes
+            ]
+        return with_barcodes(decision, scans)
+
+    def contest(
+        self, features: bytes, embedding: bytes = b"", without: frozenset[str] = frozenset()
+    ) -> Contest:
+        """Which product these features are of, leaving out the products `without`."""
+        how, calls, pin, watch = self.how, self.calls, self.pin, self.watch
+        alike = ALIKE_WITH_TEXT if how.text else fusion.ALIKE
+        with watch.stage("quantize"):
+            query = calls.quantize(pin, features, embedding, self._text)
+        with watch.stage("look_up"):
+            found, change = calls.look_up(
+                pin, how.method, query, Quota(how.wanted, how.shortlist, alike)
             )
-        yield Found(decision, pin.generation, change < pin.change, connection)
+            self.degraded |= change < pin.change
+        references = [hit.reference for hit in found.hits]
+        with watch.stage("verify"):
+            verified = calls.verify(
+                pin, how.method, features, query, references if how.verify else ()
+            )
+        with watch.stage("decide"), self.record.reading() as connection:
+            named = listed(connection, references, how.wanted)
+            named = {r: entry for r, entry in named.items() if entry.product_id not in without}
+            bonus = self._bonus(connection, {entry.product_id for entry in named.values()})
+            photo, evidence = Features.from_bytes(features), None
+            if query.codes:
+                evidence = fusion.weigh(found, verified, named, photo.size, query.grounding)
+            if evidence:
+                return Contest(fusion.decide(evidence, bonus), photo, verified, evidence)
+            return Contest(
+                geometry.decide(found.hits, verified, named, bonus), photo, verified, None
+            )
+
+    def _with_other_products(self, first: Contest, whole: Extracted) -> Decision:
+        """Search what the best candidate leaves of the photo, then what the next one leaves."""
+        best = next(iter(first.decision.candidates), None)
+        if not best or best.outline is None:
+            return first.decision
+        if not places.promising(first.verified.values(), best.outline):
+            return first.decision
+        outlines, others = [best.outline], dict[str, Candidate]()
+        while len(outlines) < places.MOST_PLACES:
+            rest = self.contest(places.outside(first.photo, outlines).to_bytes()).decision
+            found = rest.match or next(iter(rest.choices), None)
+            if not found or found.outline is None:
+                break
+            outlines.append(found.outline)
+            if rest.match and found.listed.product_id != best.listed.product_id:
+                others.setdefault(found.listed.product_id, found)
+        if len(outlines) == 1:
+            return first.decision
+        # Products that are elsewhere are no rivals for the main one's place.
+        main = places.outside(first.photo, outlines[1:]).to_bytes()
+        decision = self.contest(main, whole.embedding, frozenset(others)).decision
+        return replace(decision, others=list(others.values()))
+
+    def _bonus(self, connection: sa.Connection, products: set[str]) -> dict[str, float]:
+        found = words_found(connection, products, self.how.text)
+        return {product: WORD_WORTH * words for product, words in found.items()}

@@ -6,11 +6,12 @@ import pytest
 
 from snapfind.data_folder import DataFolder
 from snapfind.generations import training
+from snapfind.index.shortlist import Quota
 from snapfind.recognition.method import Method
-from tests.support.pictures import add_product, photo_file
+from tests.support.pictures import add_image, add_product, photo_file
 
 
-def test_the_first_product_is_recognised_before_any_training(data, ask):
+def test_the_first_product_is_recognised_before_any_training(model, data, ask):
     add_product(data, 1)
     answer = ask(photo_file(1), explain=True)
     assert (answer.match, answer.explanation.generation) == ("p1", 0)
@@ -25,7 +26,7 @@ def test_retraining_follows_growth_and_new_products_need_none(data, ask):
             sizes.append(seed)
         data.trainer.keep_up()
     assert sizes == [1, 2, 4, 7, 11]
-    assert data.record.pin().generation == 5
+    assert data.record.pin().generation == 6
 
 
 def test_queries_and_writes_go_on_while_generations_are_swapped(data, ask):
@@ -43,17 +44,16 @@ def test_a_pinned_generation_answers_until_its_grace_ends(data, gateway, monkeyp
     image = add_product(data, 1)
     data.trainer.retrain()
     pin, calls = data.record.pin(), gateway.backends.calls()
-    words = calls.quantize(pin, calls.extract(photo_file(1)).features)
+    query = calls.quantize(pin, calls.extract(photo_file(1)).features)
     add_product(data, 2)
     data.trainer.keep_up()
     assert data.record.pin().generation == pin.generation + 1
-    assert (
-        calls.look_up(pin, Method.PHRASES, words, frozenset(), 1)[0][0].reference == image.reference
-    )
+    found, _ = calls.look_up(pin, Method.PHRASES, query, Quota(frozenset(), 1))
+    assert found.hits[0].reference == image.reference
     monkeypatch.setattr(training, "GRACE", timedelta(0))
     data.trainer.keep_up()
-    assert [path.name for path in (data.path / "indexes").iterdir()] == ["2"]
-    assert [path.name for path in (data.path / "blobs/generations").iterdir()] == ["2"]
+    assert [path.name for path in (data.path / "indexes").iterdir()] == ["3"]
+    assert [path.name for path in (data.path / "blobs/generations").iterdir()] == ["3"]
 
 
 def test_partitions_give_the_answers_of_one_index(data, ask, monkeypatch):
@@ -80,9 +80,9 @@ def test_a_crash_while_building_leaves_the_old_generation_serving(data, ask, mon
         patch.setattr(training, "generations", None)  # fails at the swap, with everything built
         with pytest.raises(AttributeError):
             data.trainer.retrain()
-    assert ask(photo_file(1), explain=True).explanation.generation == 0
+    assert ask(photo_file(1), explain=True).explanation.generation == 1
     add_product(data, 4)
-    assert data.trainer.retrain() == 1
+    assert data.trainer.retrain() == 2
     assert ask(photo_file(4)).match == "p4"
 
 
@@ -90,8 +90,20 @@ def test_a_lost_generation_is_an_error_with_the_way_out(data, ask):
     add_product(data, 1)
     with DataFolder(data.path) as other:
         other.trainer.retrain()
-    (data.path / "blobs/generations/1").write_bytes(b"junk")
+    (data.path / "blobs/generations/2").write_bytes(b"junk")
     with pytest.raises(grpc.RpcError, match="snapfind rebuild"):
         ask(photo_file(1))
     data.trainer.retrain()
     assert ask(photo_file(1)).match == "p1"
+
+
+def test_the_first_few_second_pictures_bring_a_refit_forward(model, data):
+    for seed in range(1, 11):
+        add_product(data, seed)
+    data.trainer.keep_up()
+    due = []
+    for seed in range(1, 5):
+        add_image(data, f"p{seed}", photo_file(seed))
+        due.append(data.trainer.due())
+        data.trainer.keep_up()
+    assert due == [True, False, True, False]

@@ -60,7 +60,7 @@ def test_a_second_opening_reads_the_snapshot_and_then_follows_the_first(data):
 
 
 @pytest.mark.parametrize(
-    "victim", ["0/0/manifest.json", "0/0/*/manifest.json", "0/0/*/phrases.rows.npy"]
+    "victim", ["1/0/manifest.json", "1/0/*/manifest.json", "1/0/*/phrases.rows.npy"]
 )
 @pytest.mark.parametrize("damage", [lambda b: b"", lambda b: b[:-9], lambda b: b[:-1] + b"\x7f"])
 def test_a_damaged_index_is_rebuilt(data, victim, damage):

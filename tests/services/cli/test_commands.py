@@ -1,9 +1,11 @@
+import shutil
 import subprocess
 import sys
 
 from PIL import Image
 
-from tests.support.pictures import add_product, pack_file, photo_file
+from snapfind.data_folder import DataFolder
+from tests.support.pictures import add_product, pack, pack_file, photo_file
 from tests.support.processes import json_lines, recognize, serving, snapfind
 
 
@@ -76,7 +78,7 @@ def test_import_of_a_folder_reports_bad_files_and_keeps_the_good(tmp_path):
     assert "2/2" in done.stderr
     assert (
         json_lines(snapfind("rebuild", "--json", "--data", "data", cwd=tmp_path))[0]["generation"]
-        == 2
+        == 3
     )
     answer = snapfind(
         "recognize", "--method", "words", "--json", "--data", "data", "photo.jpg", cwd=tmp_path
@@ -84,12 +86,12 @@ def test_import_of_a_folder_reports_bad_files_and_keeps_the_good(tmp_path):
     assert json_lines(answer)[0]["match"] == "tea"
 
 
-def test_a_taken_port_is_named(server, tmp_path):
+def test_a_taken_port_is_named(server, data):
     http, grpc = (server.addresses[name].rpartition(":")[2] for name in ("http", "grpc"))
     for ports in (("--port", http), ("--port", 0, "--grpc-port", grpc)):
         assert (
             f"127.0.0.1:{ports[-1]}"
-            in snapfind("serve", *ports, "--data", tmp_path, status=1).stderr
+            in snapfind("serve", *ports, "--data", data.path, status=1).stderr
         )
 
 
@@ -126,7 +128,7 @@ def test_eval_counts_by_group_sweeps_and_shows_the_misses(samples, tmp_path):
         "<b>mixed": 50,
         "unreadable": 0,
     }
-    assert (results["accuracy"], results["match_precision"]) == (50, 66.7)
+    assert (results["accuracy"], results["match_precision"]) == (50, 66.67)
     assert list(results["milliseconds"]) == [
         "extract",
         "quantize",
@@ -142,3 +144,50 @@ def test_eval_counts_by_group_sweeps_and_shows_the_misses(samples, tmp_path):
     assert (page.count('class="miss"'), page.count("<polyline")) == (2, 4)
     assert "<b>mixed" not in page
     assert "| phrases, first right %" in snapfind(*line, status=1, cwd=tmp_path).stdout
+
+
+def test_eval_reports_foreign_photos_and_removed_products(model, samples, tmp_path):
+    (tmp_path / "foreign").mkdir()
+    (tmp_path / "foreign/other.jpg").write_bytes(photo_file(77))
+    shutil.copy(samples / "photos/brimvale-dark-roast.jpg", tmp_path / "foreign")
+    line = ("eval", samples / "catalog.csv", samples / "queries.csv", "--foreign", "foreign")
+    (results,) = json_lines(snapfind(*line, "--data", "kept", "--json", cwd=tmp_path))
+    assert (results["rightly_matched"], results["sweep"]) == (100, [])
+    assert results["foreign"] == {"queries": 2, "matched": 50}
+    assert results["removed"] == {
+        "products": 3,
+        "queries": 3,
+        "matched": 0,
+        "accuracy_added_late": 100,
+        "accuracy_refitted": 100,
+    }
+    with DataFolder(tmp_path / "kept") as kept:
+        assert len(kept.products.list()[0]) == 12
+
+
+def test_similar_and_confirm(model, data, tmp_path):
+    for seed in (1, 2):
+        add_product(data, seed)
+    (tmp_path / "photo.jpg").write_bytes(photo_file(2))
+    at = ("--data", data.path)
+    assert "Pack 2 [p2]" in snapfind("similar", "--product", "p1", *at).stdout
+    assert "no product 'p3'" in snapfind("similar", "--product", "p3", *at, status=1).stderr
+    done = snapfind("confirm", "p2", "photo.jpg", "gone.jpg", "--json", *at, status=1, cwd=tmp_path)
+    kept, failure = json_lines(done)
+    assert data.images.get("p2", kept["reference_image_id"]).title == "Confirmed photo"
+    assert "gone.jpg: cannot read" in failure["error"]
+
+
+def test_import_warns_of_poor_and_duplicate_images(tmp_path):
+    (tmp_path / "in").mkdir()
+    for name, image in {"a": pack(1), "b": pack(1).resize((280, 400)), "c": pack(2)}.items():
+        image.save(tmp_path / f"in/{name}.jpg")
+    Image.new("RGB", (300, 300), "white").save(tmp_path / "in/d.png")
+    line = ("import", "--method", "phrases", "--json", "--data", "data", "in")
+    *warnings, summary = json_lines(snapfind(*line, cwd=tmp_path))
+    assert [(w["source"], w["kind"], w["product_id"]) for w in warnings] == [
+        ("in/a.jpg", "duplicate", "b"),
+        ("in/b.jpg", "duplicate", "a"),
+        ("in/d.png", "blank", ""),
+    ]
+    assert (summary["images_added"], summary["warnings"]) == (4, 3)

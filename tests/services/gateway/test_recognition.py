@@ -1,16 +1,29 @@
 import grpc
 import numpy as np
 import pytest
-from PIL import Image, ImageOps
+from PIL import Image, ImageFilter, ImageOps
 
 from snapfind.demo.snapshot import clutter, photograph
 from snapfind.imaging.encoding import encode_jpeg
-from snapfind_services.generated.v1.recognition_pb2 import METHOD_PHRASES, METHOD_WORDS
+from snapfind_services.generated.v1.recognition_pb2 import (
+    HINT_BLANK,
+    HINT_BLURRED,
+    HINT_DARK,
+    METHOD_AUTO,
+    METHOD_PHRASES,
+    METHOD_WORDS,
+    VERDICT_AMBIGUOUS,
+    VERDICT_MATCH,
+    VERDICT_NO_MATCH,
+)
 from tests.support.pictures import add_image, add_product, pack, pack_file, photo_file, saved, scene
 
 
-@pytest.fixture(autouse=True)
-def _products(data):
+@pytest.fixture(autouse=True, params=["with the model", "without"])
+def _products(request, data):
+    if request.param == "with the model":
+        request.getfixturevalue("model")
+        data.trainer.retrain(embedded=True)
     add_product(data, 1, category="Tea", labels=["Organic", "sale"])
     add_product(data, 2, category="Coffee", labels=["sale"])
     add_product(data, 3)
@@ -25,7 +38,7 @@ def ids(answer):
     return [candidate.product_id for candidate in answer.candidates]
 
 
-@pytest.mark.parametrize("method", [METHOD_PHRASES, METHOD_WORDS])
+@pytest.mark.parametrize("method", [METHOD_AUTO, METHOD_PHRASES, METHOD_WORDS])
 def test_the_product_is_matched_and_outlined(ask, method):
     answer = ask(photo_file(2), method=method)
     assert answer.match == answer.card.product.product_id == ids(answer)[0] == "p2"
@@ -85,6 +98,62 @@ def test_what_is_not_in_the_catalog_gets_no_match(ask, photo):
     answer = ask(photo)
     assert not answer.HasField("match")
     assert not answer.HasField("card")
+    assert (answer.verdict, list(answer.detections)) == (VERDICT_NO_MATCH, [])
+
+
+def test_the_same_artwork_in_colours_that_the_catalog_lacks_gets_no_match(data, ask):
+    data.products.create({"product_id": "red", "name": "Red"})
+    add_image(data, "red", pack_file(5, 0.0))
+    assert [ask(photo_file(5, hue)).match for hue in (0.0, 0.35, 0.6)] == ["red", "", ""]
+
+
+def test_look_alikes_are_ambiguous_until_text_chooses(data, ask):
+    for size in ("1", "1.5"):
+        data.products.create({"product_id": size, "name": f"Crème {size} L"})
+        add_image(data, size, pack_file(7))
+    answer = ask(photo_file(7))
+    assert (answer.verdict, sorted(answer.choices)) == (VERDICT_AMBIGUOUS, ["1", "1.5"])
+    assert not answer.HasField("match")
+    assert ask(photo_file(7), text="the CREME of 1,5l").match == "1.5"
+
+
+def test_text_does_not_make_a_match_of_what_the_photo_does_not_show(ask):
+    assert ask(photo_file(1), text="coffee").match == "p1"
+    assert not ask(encode_jpeg(clutter(0)), text="Pack 2 coffee sale").HasField("match")
+
+
+@pytest.mark.parametrize(
+    ("spoil", "hint"),
+    [
+        (lambda photo: photo.point(lambda level: level // 8), HINT_DARK),
+        (lambda photo: photo.filter(ImageFilter.GaussianBlur(12)), HINT_BLURRED),
+        (lambda photo: Image.new("RGB", photo.size, "beige"), HINT_BLANK),
+        (lambda photo: photo, 0),
+    ],
+)
+def test_a_poor_photo_without_a_match_gets_a_hint(ask, spoil, hint):
+    assert ask(saved(spoil(Image.fromarray(scene(9)[0])))).hint == hint
+
+
+def test_several_products_each_come_back_with_their_outline(ask):
+    rows = [np.hstack([scene(seed)[0] for seed in pair]) for pair in ((1, 9), (2, 3))]
+    answer = ask(encode_jpeg(np.vstack(rows)))
+    assert (answer.verdict, answer.match) == (VERDICT_MATCH, answer.detections[0].product_id)
+    found = {d.product_id: [(point.x, point.y) for point in d.outline] for d in answer.detections}
+    assert sorted(found) == ["p1", "p2", "p3"]
+    for seed, shift in {1: (0, 0), 2: (0, 480), 3: (640, 480)}.items():
+        np.testing.assert_allclose(found[f"p{seed}"], scene(seed)[1] + shift, atol=12)
+
+
+def test_two_of_one_product_are_not_taken_for_it_and_its_twin(data, ask):
+    for hue in (0.0, 0.35):
+        data.products.create({"product_id": str(hue), "name": "Twin"})
+        add_image(data, str(hue), pack_file(5, hue))
+    photo = scene(5, 0.0)[0]
+    answer = ask(encode_jpeg(np.hstack([photo, photograph(pack(5, 0.0), 3)[0]])))
+    assert [found.product_id for found in answer.detections] == ["0.0"]
+    answer = ask(encode_jpeg(np.hstack([photo, scene(5, 0.35)[0]])))
+    assert sorted(found.product_id for found in answer.detections) == ["0.0", "0.35"]
 
 
 def test_filters_ignore_case_and_need_every_label(ask):
@@ -125,6 +194,7 @@ def test_a_stale_index_is_checked_against_the_record(data, ask, monkeypatch):
         {"position": {"latitude": 95, "longitude": 0}},
         {"max_candidates": 101},
         {"method": 9},
+        {"text": "x" * 501},
     ],
 )
 def test_a_bad_option_is_refused(ask, fields):

@@ -8,6 +8,7 @@ from google.protobuf import descriptor as _descriptor
 from google.protobuf import field_mask_pb2 as _field_mask_pb2
 from google.protobuf import message as _message
 from google.protobuf.internal import containers as _containers
+from snapfind_services.generated.v1 import recognition_pb2 as _recognition_pb2
 from snapfind_services.generated.v1 import resources_pb2 as _resources_pb2
 import builtins as _builtins
 import sys
@@ -269,6 +270,101 @@ class CreateReferenceImageResponse(_message.Message):
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___CreateReferenceImageResponse: _TypeAlias = CreateReferenceImageResponse  # noqa: Y015
+
+@_typing.final
+class ConfirmPhotoRequest(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    PRODUCT_ID_FIELD_NUMBER: _builtins.int
+    IMAGE_FIELD_NUMBER: _builtins.int
+    IMAGE_NAME_FIELD_NUMBER: _builtins.int
+    REGION_FIELD_NUMBER: _builtins.int
+    product_id: _builtins.str
+    image: _builtins.bytes
+    """The photo's file."""
+    image_name: _builtins.str
+    """Names the file in an error. A multipart upload's file name fills it."""
+    @_builtins.property
+    def region(self) -> _recognition_pb2.Region:
+        """Keep only this part of the photo."""
+
+    def __init__(
+        self,
+        *,
+        product_id: _builtins.str = ...,
+        image: _builtins.bytes = ...,
+        image_name: _builtins.str = ...,
+        region: _recognition_pb2.Region | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["region", b"region"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["image", b"image", "image_name", b"image_name", "product_id", b"product_id", "region", b"region"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ConfirmPhotoRequest: _TypeAlias = ConfirmPhotoRequest  # noqa: Y015
+
+@_typing.final
+class ConfirmPhotoResponse(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    REFERENCE_IMAGE_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def reference_image(self) -> _resources_pb2.ReferenceImage: ...
+    def __init__(
+        self,
+        *,
+        reference_image: _resources_pb2.ReferenceImage | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["reference_image", b"reference_image"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["reference_image", b"reference_image"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ConfirmPhotoResponse: _TypeAlias = ConfirmPhotoResponse  # noqa: Y015
+
+@_typing.final
+class CheckReferenceImageRequest(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    PRODUCT_ID_FIELD_NUMBER: _builtins.int
+    REFERENCE_IMAGE_ID_FIELD_NUMBER: _builtins.int
+    product_id: _builtins.str
+    reference_image_id: _builtins.str
+    def __init__(
+        self,
+        *,
+        product_id: _builtins.str = ...,
+        reference_image_id: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["product_id", b"product_id", "reference_image_id", b"reference_image_id"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___CheckReferenceImageRequest: _TypeAlias = CheckReferenceImageRequest  # noqa: Y015
+
+@_typing.final
+class CheckReferenceImageResponse(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    REFERENCE_IMAGE_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def reference_image(self) -> _resources_pb2.ReferenceImage: ...
+    def __init__(
+        self,
+        *,
+        reference_image: _resources_pb2.ReferenceImage | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["reference_image", b"reference_image"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["reference_image", b"reference_image"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___CheckReferenceImageResponse: _TypeAlias = CheckReferenceImageResponse  # noqa: Y015
 
 @_typing.final
 class GetReferenceImageRequest(_message.Message):

@@ -74,6 +74,16 @@ class CatalogServiceStub:
                 request_serializer=snapfind_dot_v1_dot_catalog__pb2.CreateReferenceImageRequest.SerializeToString,
                 response_deserializer=snapfind_dot_v1_dot_catalog__pb2.CreateReferenceImageResponse.FromString,
                 _registered_method=True)
+        self.ConfirmPhoto = channel.unary_unary(
+                '/snapfind.v1.CatalogService/ConfirmPhoto',
+                request_serializer=snapfind_dot_v1_dot_catalog__pb2.ConfirmPhotoRequest.SerializeToString,
+                response_deserializer=snapfind_dot_v1_dot_catalog__pb2.ConfirmPhotoResponse.FromString,
+                _registered_method=True)
+        self.CheckReferenceImage = channel.unary_unary(
+                '/snapfind.v1.CatalogService/CheckReferenceImage',
+                request_serializer=snapfind_dot_v1_dot_catalog__pb2.CheckReferenceImageRequest.SerializeToString,
+                response_deserializer=snapfind_dot_v1_dot_catalog__pb2.CheckReferenceImageResponse.FromString,
+                _registered_method=True)
         self.GetReferenceImage = channel.unary_unary(
                 '/snapfind.v1.CatalogService/GetReferenceImage',
                 request_serializer=snapfind_dot_v1_dot_catalog__pb2.GetReferenceImageRequest.SerializeToString,
@@ -228,6 +238,22 @@ class CatalogServiceServicer:
         """Adds a picture of a product; the next query can find it. Over HTTP the file can be sent as
         the multipart field `image`. INVALID_ARGUMENT if it does not decode; FAILED_PRECONDITION if
         the product has all the images it may have.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ConfirmPhoto(self, request, context):
+        """Learns from a photo that is known to show a product: adds it as a reference image, cropped to
+        the product if that can be located, and without the file's metadata. Confirming a photo twice
+        adds it once.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def CheckReferenceImage(self, request, context):
+        """Returns a reference image with its warnings, against the catalog as it is now.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -405,6 +431,16 @@ def add_CatalogServiceServicer_to_server(servicer, server):
                     servicer.CreateReferenceImage,
                     request_deserializer=snapfind_dot_v1_dot_catalog__pb2.CreateReferenceImageRequest.FromString,
                     response_serializer=snapfind_dot_v1_dot_catalog__pb2.CreateReferenceImageResponse.SerializeToString,
+            ),
+            'ConfirmPhoto': grpc.unary_unary_rpc_method_handler(
+                    servicer.ConfirmPhoto,
+                    request_deserializer=snapfind_dot_v1_dot_catalog__pb2.ConfirmPhotoRequest.FromString,
+                    response_serializer=snapfind_dot_v1_dot_catalog__pb2.ConfirmPhotoResponse.SerializeToString,
+            ),
+            'CheckReferenceImage': grpc.unary_unary_rpc_method_handler(
+                    servicer.CheckReferenceImage,
+                    request_deserializer=snapfind_dot_v1_dot_catalog__pb2.CheckReferenceImageRequest.FromString,
+                    response_serializer=snapfind_dot_v1_dot_catalog__pb2.CheckReferenceImageResponse.SerializeToString,
             ),
             'GetReferenceImage': grpc.unary_unary_rpc_method_handler(
                     servicer.GetReferenceImage,
@@ -679,6 +715,60 @@ class CatalogService:
             '/snapfind.v1.CatalogService/CreateReferenceImage',
             snapfind_dot_v1_dot_catalog__pb2.CreateReferenceImageRequest.SerializeToString,
             snapfind_dot_v1_dot_catalog__pb2.CreateReferenceImageResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ConfirmPhoto(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/snapfind.v1.CatalogService/ConfirmPhoto',
+            snapfind_dot_v1_dot_catalog__pb2.ConfirmPhotoRequest.SerializeToString,
+            snapfind_dot_v1_dot_catalog__pb2.ConfirmPhotoResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def CheckReferenceImage(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/snapfind.v1.CatalogService/CheckReferenceImage',
+            snapfind_dot_v1_dot_catalog__pb2.CheckReferenceImageRequest.SerializeToString,
+            snapfind_dot_v1_dot_catalog__pb2.CheckReferenceImageResponse.FromString,
             options,
             channel_credentials,
             insecure,

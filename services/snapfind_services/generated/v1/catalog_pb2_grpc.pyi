@@ -41,6 +41,13 @@ class CatalogServiceStub:
     the multipart field `image`. INVALID_ARGUMENT if it does not decode; FAILED_PRECONDITION if
     the product has all the images it may have.
     """
+    ConfirmPhoto: _grpc.UnaryUnaryMultiCallable[_catalog_pb2.ConfirmPhotoRequest, _catalog_pb2.ConfirmPhotoResponse]
+    """Learns from a photo that is known to show a product: adds it as a reference image, cropped to
+    the product if that can be located, and without the file's metadata. Confirming a photo twice
+    adds it once.
+    """
+    CheckReferenceImage: _grpc.UnaryUnaryMultiCallable[_catalog_pb2.CheckReferenceImageRequest, _catalog_pb2.CheckReferenceImageResponse]
+    """Returns a reference image with its warnings, against the catalog as it is now."""
     GetReferenceImage: _grpc.UnaryUnaryMultiCallable[_catalog_pb2.GetReferenceImageRequest, _catalog_pb2.GetReferenceImageResponse]
     """Returns a reference image."""
     GetReferenceImagePreview: _grpc.UnaryUnaryMultiCallable[_catalog_pb2.GetReferenceImagePreviewRequest, _catalog_pb2.GetReferenceImagePreviewResponse]
@@ -145,6 +152,25 @@ class CatalogServiceServicer(metaclass=_abc_1.ABCMeta):
         the multipart field `image`. INVALID_ARGUMENT if it does not decode; FAILED_PRECONDITION if
         the product has all the images it may have.
         """
+
+    @_abc_1.abstractmethod
+    def ConfirmPhoto(
+        self,
+        request: _catalog_pb2.ConfirmPhotoRequest,
+        context: _grpc.ServicerContext,
+    ) -> _catalog_pb2.ConfirmPhotoResponse:
+        """Learns from a photo that is known to show a product: adds it as a reference image, cropped to
+        the product if that can be located, and without the file's metadata. Confirming a photo twice
+        adds it once.
+        """
+
+    @_abc_1.abstractmethod
+    def CheckReferenceImage(
+        self,
+        request: _catalog_pb2.CheckReferenceImageRequest,
+        context: _grpc.ServicerContext,
+    ) -> _catalog_pb2.CheckReferenceImageResponse:
+        """Returns a reference image with its warnings, against the catalog as it is now."""
 
     @_abc_1.abstractmethod
     def GetReferenceImage(

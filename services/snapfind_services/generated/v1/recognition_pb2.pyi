@@ -29,7 +29,9 @@ class _MethodEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_Method.ValueTy
     METHOD_UNSPECIFIED: _Method.ValueType  # 0
     """The same as METHOD_AUTO."""
     METHOD_AUTO: _Method.ValueType  # 1
-    """The best method the server has."""
+    """Embeddings, phrases and barcodes together; without embeddings if the catalog was imported for
+    phrases only.
+    """
     METHOD_PHRASES: _Method.ValueType  # 2
     """Bag of phrases."""
     METHOD_WORDS: _Method.ValueType  # 3
@@ -40,12 +42,66 @@ class Method(_Method, metaclass=_MethodEnumTypeWrapper): ...
 METHOD_UNSPECIFIED: Method.ValueType  # 0
 """The same as METHOD_AUTO."""
 METHOD_AUTO: Method.ValueType  # 1
-"""The best method the server has."""
+"""Embeddings, phrases and barcodes together; without embeddings if the catalog was imported for
+phrases only.
+"""
 METHOD_PHRASES: Method.ValueType  # 2
 """Bag of phrases."""
 METHOD_WORDS: Method.ValueType  # 3
 """Bag of words: a baseline to measure against."""
 Global___Method: _TypeAlias = Method  # noqa: Y015
+
+class _Verdict:
+    ValueType = _typing.NewType("ValueType", _builtins.int)
+    V: _TypeAlias = ValueType  # noqa: Y015
+
+class _VerdictEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_Verdict.ValueType], _builtins.type):
+    DESCRIPTOR: _descriptor.EnumDescriptor
+    VERDICT_UNSPECIFIED: _Verdict.ValueType  # 0
+    VERDICT_MATCH: _Verdict.ValueType  # 1
+    """The photo shows `match`."""
+    VERDICT_AMBIGUOUS: _Verdict.ValueType  # 2
+    """The photo likely shows one of `choices`, but does not settle which."""
+    VERDICT_NO_MATCH: _Verdict.ValueType  # 3
+    """Nothing in the catalog is likely enough."""
+
+class Verdict(_Verdict, metaclass=_VerdictEnumTypeWrapper):
+    """How sure an answer is."""
+
+VERDICT_UNSPECIFIED: Verdict.ValueType  # 0
+VERDICT_MATCH: Verdict.ValueType  # 1
+"""The photo shows `match`."""
+VERDICT_AMBIGUOUS: Verdict.ValueType  # 2
+"""The photo likely shows one of `choices`, but does not settle which."""
+VERDICT_NO_MATCH: Verdict.ValueType  # 3
+"""Nothing in the catalog is likely enough."""
+Global___Verdict: _TypeAlias = Verdict  # noqa: Y015
+
+class _Hint:
+    ValueType = _typing.NewType("ValueType", _builtins.int)
+    V: _TypeAlias = ValueType  # noqa: Y015
+
+class _HintEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_Hint.ValueType], _builtins.type):
+    DESCRIPTOR: _descriptor.EnumDescriptor
+    HINT_UNSPECIFIED: _Hint.ValueType  # 0
+    HINT_DARK: _Hint.ValueType  # 1
+    """Find more light."""
+    HINT_BLANK: _Hint.ValueType  # 2
+    """Point the camera at the product."""
+    HINT_BLURRED: _Hint.ValueType  # 3
+    """Hold still, and let the camera focus."""
+
+class Hint(_Hint, metaclass=_HintEnumTypeWrapper):
+    """What the shopper could do better."""
+
+HINT_UNSPECIFIED: Hint.ValueType  # 0
+HINT_DARK: Hint.ValueType  # 1
+"""Find more light."""
+HINT_BLANK: Hint.ValueType  # 2
+"""Point the camera at the product."""
+HINT_BLURRED: Hint.ValueType  # 3
+"""Hold still, and let the camera focus."""
+Global___Hint: _TypeAlias = Hint  # noqa: Y015
 
 @_typing.final
 class Region(_message.Message):
@@ -114,6 +170,7 @@ class RecognizeRequest(_message.Message):
     POSITION_FIELD_NUMBER: _builtins.int
     MAX_CANDIDATES_FIELD_NUMBER: _builtins.int
     EXPLAIN_FIELD_NUMBER: _builtins.int
+    TEXT_FIELD_NUMBER: _builtins.int
     image: _builtins.bytes
     """The photo's file."""
     image_name: _builtins.str
@@ -125,6 +182,8 @@ class RecognizeRequest(_message.Message):
     """The most candidates to return; 10 if zero."""
     explain: _builtins.bool
     """Also return the first candidate's inliers, and the time of each stage."""
+    text: _builtins.str
+    """A few words on the product, such as "lactose free" or "red", to choose between look-alikes."""
     @_builtins.property
     def labels(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """Consider only products that have all of these labels. Letter case does not matter."""
@@ -149,10 +208,11 @@ class RecognizeRequest(_message.Message):
         position: _resources_pb2.Position | None = ...,
         max_candidates: _builtins.int = ...,
         explain: _builtins.bool = ...,
+        text: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["position", b"position", "region", b"region"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["category", b"category", "explain", b"explain", "image", b"image", "image_name", b"image_name", "labels", b"labels", "max_candidates", b"max_candidates", "method", b"method", "position", b"position", "region", b"region"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["category", b"category", "explain", b"explain", "image", b"image", "image_name", b"image_name", "labels", b"labels", "max_candidates", b"max_candidates", "method", b"method", "position", b"position", "region", b"region", "text", b"text"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -170,6 +230,10 @@ class RecognizeResponse(_message.Message):
     HEIGHT_FIELD_NUMBER: _builtins.int
     DEGRADED_FIELD_NUMBER: _builtins.int
     EXPLANATION_FIELD_NUMBER: _builtins.int
+    VERDICT_FIELD_NUMBER: _builtins.int
+    CHOICES_FIELD_NUMBER: _builtins.int
+    DETECTIONS_FIELD_NUMBER: _builtins.int
+    HINT_FIELD_NUMBER: _builtins.int
     image: _builtins.str
     """The request's `image_name`."""
     match: _builtins.str
@@ -180,6 +244,9 @@ class RecognizeResponse(_message.Message):
     """Of the upright photo, in pixels."""
     degraded: _builtins.bool
     """The index is behind the catalog, so a recently added product may have been missed."""
+    verdict: Global___Verdict.ValueType
+    hint: Global___Hint.ValueType
+    """Set if there is no match and the photo has a flaw."""
     @_builtins.property
     def candidates(self) -> _containers.RepeatedCompositeFieldContainer[Global___Candidate]:
         """Best first, also when there is no match."""
@@ -192,6 +259,14 @@ class RecognizeResponse(_message.Message):
     def explanation(self) -> Global___Explanation:
         """With `explain`."""
 
+    @_builtins.property
+    def choices(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """With VERDICT_AMBIGUOUS: the ids of the candidates to let the shopper choose from."""
+
+    @_builtins.property
+    def detections(self) -> _containers.RepeatedCompositeFieldContainer[Global___Candidate]:
+        """Every product that the photo shows for sure, each with its outline; the match is the first."""
+
     def __init__(
         self,
         *,
@@ -203,16 +278,139 @@ class RecognizeResponse(_message.Message):
         height: _builtins.int = ...,
         degraded: _builtins.bool = ...,
         explanation: Global___Explanation | None = ...,
+        verdict: Global___Verdict.ValueType = ...,
+        choices: _abc.Iterable[_builtins.str] | None = ...,
+        detections: _abc.Iterable[Global___Candidate] | None = ...,
+        hint: Global___Hint.ValueType | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_match", b"_match", "card", b"card", "explanation", b"explanation", "match", b"match"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_hint", b"_hint", "_match", b"_match", "card", b"card", "explanation", b"explanation", "hint", b"hint", "match", b"match"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_match", b"_match", "candidates", b"candidates", "card", b"card", "degraded", b"degraded", "explanation", b"explanation", "height", b"height", "image", b"image", "match", b"match", "width", b"width"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_hint", b"_hint", "_match", b"_match", "candidates", b"candidates", "card", b"card", "choices", b"choices", "degraded", b"degraded", "detections", b"detections", "explanation", b"explanation", "height", b"height", "hint", b"hint", "image", b"image", "match", b"match", "verdict", b"verdict", "width", b"width"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__hint: _TypeAlias = _typing.Literal["hint"]  # noqa: Y015
+    _WhichOneofArgType__hint: _TypeAlias = _typing.Literal["_hint", b"_hint"]  # noqa: Y015
     _WhichOneofReturnType__match: _TypeAlias = _typing.Literal["match"]  # noqa: Y015
     _WhichOneofArgType__match: _TypeAlias = _typing.Literal["_match", b"_match"]  # noqa: Y015
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__hint) -> _WhichOneofReturnType__hint | None: ...
+    @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__match) -> _WhichOneofReturnType__match | None: ...
 
 Global___RecognizeResponse: _TypeAlias = RecognizeResponse  # noqa: Y015
+
+@_typing.final
+class FindSimilarRequest(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    PRODUCT_ID_FIELD_NUMBER: _builtins.int
+    IMAGE_FIELD_NUMBER: _builtins.int
+    IMAGE_NAME_FIELD_NUMBER: _builtins.int
+    REGION_FIELD_NUMBER: _builtins.int
+    CATEGORY_FIELD_NUMBER: _builtins.int
+    LABELS_FIELD_NUMBER: _builtins.int
+    TEXT_FIELD_NUMBER: _builtins.int
+    MAX_PRODUCTS_FIELD_NUMBER: _builtins.int
+    product_id: _builtins.str
+    """Give either this or `image`. The product itself is left out of the answer."""
+    image: _builtins.bytes
+    """A photo's file."""
+    image_name: _builtins.str
+    """Names the file in an error. A multipart upload's file name fills it."""
+    category: _builtins.str
+    """Consider only products of this category. Letter case does not matter."""
+    text: _builtins.str
+    """A few words, such as "red": products that fit them move up."""
+    max_products: _builtins.int
+    """The most products to return; 10 if zero."""
+    @_builtins.property
+    def region(self) -> Global___Region:
+        """Look only at this part of the photo."""
+
+    @_builtins.property
+    def labels(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """Consider only products that have all of these labels. Letter case does not matter."""
+
+    def __init__(
+        self,
+        *,
+        product_id: _builtins.str = ...,
+        image: _builtins.bytes = ...,
+        image_name: _builtins.str = ...,
+        region: Global___Region | None = ...,
+        category: _builtins.str = ...,
+        labels: _abc.Iterable[_builtins.str] | None = ...,
+        text: _builtins.str = ...,
+        max_products: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["region", b"region"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["category", b"category", "image", b"image", "image_name", b"image_name", "labels", b"labels", "max_products", b"max_products", "product_id", b"product_id", "region", b"region", "text", b"text"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___FindSimilarRequest: _TypeAlias = FindSimilarRequest  # noqa: Y015
+
+@_typing.final
+class FindSimilarResponse(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    PRODUCTS_FIELD_NUMBER: _builtins.int
+    DEGRADED_FIELD_NUMBER: _builtins.int
+    degraded: _builtins.bool
+    """The index is behind the catalog, so a recently added product may have been missed."""
+    @_builtins.property
+    def products(self) -> _containers.RepeatedCompositeFieldContainer[Global___SimilarProduct]:
+        """Most similar first."""
+
+    def __init__(
+        self,
+        *,
+        products: _abc.Iterable[Global___SimilarProduct] | None = ...,
+        degraded: _builtins.bool = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["degraded", b"degraded", "products", b"products"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___FindSimilarResponse: _TypeAlias = FindSimilarResponse  # noqa: Y015
+
+@_typing.final
+class SimilarProduct(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    PRODUCT_ID_FIELD_NUMBER: _builtins.int
+    SCORE_FIELD_NUMBER: _builtins.int
+    NAME_FIELD_NUMBER: _builtins.int
+    REFERENCE_IMAGE_ID_FIELD_NUMBER: _builtins.int
+    OFFER_FIELD_NUMBER: _builtins.int
+    product_id: _builtins.str
+    score: _builtins.float
+    """For ranking only; higher is more similar."""
+    name: _builtins.str
+    reference_image_id: _builtins.str
+    """The reference image that is most similar."""
+    @_builtins.property
+    def offer(self) -> _resources_pb2.Offer:
+        """The price to show."""
+
+    def __init__(
+        self,
+        *,
+        product_id: _builtins.str = ...,
+        score: _builtins.float = ...,
+        name: _builtins.str = ...,
+        reference_image_id: _builtins.str = ...,
+        offer: _resources_pb2.Offer | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["offer", b"offer"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["name", b"name", "offer", b"offer", "product_id", b"product_id", "reference_image_id", b"reference_image_id", "score", b"score"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___SimilarProduct: _TypeAlias = SimilarProduct  # noqa: Y015
 
 @_typing.final
 class Candidate(_message.Message):
@@ -224,6 +422,7 @@ class Candidate(_message.Message):
     REFERENCE_IMAGE_ID_FIELD_NUMBER: _builtins.int
     INLIERS_FIELD_NUMBER: _builtins.int
     OUTLINE_FIELD_NUMBER: _builtins.int
+    BARCODE_FIELD_NUMBER: _builtins.int
     product_id: _builtins.str
     score: _builtins.float
     """From 0 to 1: how likely the photo is to show this product."""
@@ -232,10 +431,13 @@ class Candidate(_message.Message):
     """The reference image that fits best."""
     inliers: _builtins.int
     """Keypoints that the photo shares with that image, in the same arrangement."""
+    barcode: _builtins.str
+    """The product's barcode as the catalog spells it, if the photo shows it."""
     @_builtins.property
     def outline(self) -> _containers.RepeatedCompositeFieldContainer[Global___Point]:
         """The product's four corners, clockwise from its own top left. They lie outside the photo where
-        the product does. Empty if the product was not located.
+        the product does. Empty if the product was not located, as with produce. For a product known
+        only by its barcode, the barcode's corners.
         """
 
     def __init__(
@@ -247,10 +449,11 @@ class Candidate(_message.Message):
         reference_image_id: _builtins.str = ...,
         inliers: _builtins.int = ...,
         outline: _abc.Iterable[Global___Point] | None = ...,
+        barcode: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["inliers", b"inliers", "name", b"name", "outline", b"outline", "product_id", b"product_id", "reference_image_id", b"reference_image_id", "score", b"score"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["barcode", b"barcode", "inliers", b"inliers", "name", b"name", "outline", b"outline", "product_id", b"product_id", "reference_image_id", b"reference_image_id", "score", b"score"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -40,6 +40,11 @@ class RecognitionServiceStub:
                 request_serializer=snapfind_dot_v1_dot_recognition__pb2.RecognizeRequest.SerializeToString,
                 response_deserializer=snapfind_dot_v1_dot_recognition__pb2.RecognizeResponse.FromString,
                 _registered_method=True)
+        self.FindSimilar = channel.unary_unary(
+                '/snapfind.v1.RecognitionService/FindSimilar',
+                request_serializer=snapfind_dot_v1_dot_recognition__pb2.FindSimilarRequest.SerializeToString,
+                response_deserializer=snapfind_dot_v1_dot_recognition__pb2.FindSimilarResponse.FromString,
+                _registered_method=True)
 
 
 class RecognitionServiceServicer:
@@ -54,6 +59,15 @@ class RecognitionServiceServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def FindSimilar(self, request, context):
+        """Lists the published products that look most like a product, or like a photo. NOT_FOUND for an
+        unknown product or a draft; FAILED_PRECONDITION if the product has no image, or if the catalog
+        was imported for phrases only.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
 
 def add_RecognitionServiceServicer_to_server(servicer, server):
     rpc_method_handlers = {
@@ -61,6 +75,11 @@ def add_RecognitionServiceServicer_to_server(servicer, server):
                     servicer.Recognize,
                     request_deserializer=snapfind_dot_v1_dot_recognition__pb2.RecognizeRequest.FromString,
                     response_serializer=snapfind_dot_v1_dot_recognition__pb2.RecognizeResponse.SerializeToString,
+            ),
+            'FindSimilar': grpc.unary_unary_rpc_method_handler(
+                    servicer.FindSimilar,
+                    request_deserializer=snapfind_dot_v1_dot_recognition__pb2.FindSimilarRequest.FromString,
+                    response_serializer=snapfind_dot_v1_dot_recognition__pb2.FindSimilarResponse.SerializeToString,
             ),
     }
     generic_handler = grpc.method_handlers_generic_handler(
@@ -91,6 +110,33 @@ class RecognitionService:
             '/snapfind.v1.RecognitionService/Recognize',
             snapfind_dot_v1_dot_recognition__pb2.RecognizeRequest.SerializeToString,
             snapfind_dot_v1_dot_recognition__pb2.RecognizeResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def FindSimilar(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/snapfind.v1.RecognitionService/FindSimilar',
+            snapfind_dot_v1_dot_recognition__pb2.FindSimilarRequest.SerializeToString,
+            snapfind_dot_v1_dot_recognition__pb2.FindSimilarResponse.FromString,
             options,
             channel_credentials,
             insecure,

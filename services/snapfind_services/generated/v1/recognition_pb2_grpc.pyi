@@ -20,6 +20,11 @@ class RecognitionServiceStub:
     """Says which published product a photo shows. Over HTTP the photo can be sent as the multipart
     field `image`. It is not stored. INVALID_ARGUMENT if it does not decode or is past a limit.
     """
+    FindSimilar: _grpc.UnaryUnaryMultiCallable[_recognition_pb2.FindSimilarRequest, _recognition_pb2.FindSimilarResponse]
+    """Lists the published products that look most like a product, or like a photo. NOT_FOUND for an
+    unknown product or a draft; FAILED_PRECONDITION if the product has no image, or if the catalog
+    was imported for phrases only.
+    """
 
 class RecognitionServiceServicer(metaclass=_abc_1.ABCMeta):
     """Finds the catalog's products in photos."""
@@ -32,6 +37,17 @@ class RecognitionServiceServicer(metaclass=_abc_1.ABCMeta):
     ) -> _recognition_pb2.RecognizeResponse:
         """Says which published product a photo shows. Over HTTP the photo can be sent as the multipart
         field `image`. It is not stored. INVALID_ARGUMENT if it does not decode or is past a limit.
+        """
+
+    @_abc_1.abstractmethod
+    def FindSimilar(
+        self,
+        request: _recognition_pb2.FindSimilarRequest,
+        context: _grpc.ServicerContext,
+    ) -> _recognition_pb2.FindSimilarResponse:
+        """Lists the published products that look most like a product, or like a photo. NOT_FOUND for an
+        unknown product or a draft; FAILED_PRECONDITION if the product has no image, or if the catalog
+        was imported for phrases only.
         """
 
 def add_RecognitionServiceServicer_to_server(servicer: RecognitionServiceServicer, server: _grpc.Server) -> None: ...

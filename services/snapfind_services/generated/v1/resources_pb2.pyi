@@ -120,6 +120,7 @@ class Variant(_message.Message):
     """Required, and unique within the product."""
     name: _builtins.str
     barcode: _builtins.str
+    """An EAN or UPC. A photo that shows it is recognised as this product."""
     def __init__(
         self,
         *,
@@ -149,6 +150,7 @@ class ReferenceImage(_message.Message):
     HEIGHT_FIELD_NUMBER: _builtins.int
     CREATE_TIME_FIELD_NUMBER: _builtins.int
     UPDATE_TIME_FIELD_NUMBER: _builtins.int
+    WARNINGS_FIELD_NUMBER: _builtins.int
     product_id: _builtins.str
     reference_image_id: _builtins.str
     """Unique within the product. If left empty, the first 16 digits of sha256."""
@@ -167,6 +169,10 @@ class ReferenceImage(_message.Message):
     def update_time(self) -> _timestamp_pb2.Timestamp:
         """Output only."""
 
+    @_builtins.property
+    def warnings(self) -> _containers.RepeatedCompositeFieldContainer[Global___ImageWarning]:
+        """Output only, and only from the calls that add or check an image."""
+
     def __init__(
         self,
         *,
@@ -178,14 +184,44 @@ class ReferenceImage(_message.Message):
         height: _builtins.int = ...,
         create_time: _timestamp_pb2.Timestamp | None = ...,
         update_time: _timestamp_pb2.Timestamp | None = ...,
+        warnings: _abc.Iterable[Global___ImageWarning] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["create_time", b"create_time", "update_time", b"update_time"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["create_time", b"create_time", "height", b"height", "product_id", b"product_id", "reference_image_id", b"reference_image_id", "sha256", b"sha256", "title", b"title", "update_time", b"update_time", "width", b"width"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["create_time", b"create_time", "height", b"height", "product_id", b"product_id", "reference_image_id", b"reference_image_id", "sha256", b"sha256", "title", b"title", "update_time", b"update_time", "warnings", b"warnings", "width", b"width"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___ReferenceImage: _TypeAlias = ReferenceImage  # noqa: Y015
+
+@_typing.final
+class ImageWarning(_message.Message):
+    """Why a reference image may not serve well."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    KIND_FIELD_NUMBER: _builtins.int
+    MESSAGE_FIELD_NUMBER: _builtins.int
+    PRODUCT_ID_FIELD_NUMBER: _builtins.int
+    kind: _builtins.str
+    """One of: dark, blank, blurred, small, plain, duplicate."""
+    message: _builtins.str
+    product_id: _builtins.str
+    """For a duplicate: the other product that has this picture."""
+    def __init__(
+        self,
+        *,
+        kind: _builtins.str = ...,
+        message: _builtins.str = ...,
+        product_id: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["kind", b"kind", "message", b"message", "product_id", b"product_id"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ImageWarning: _TypeAlias = ImageWarning  # noqa: Y015
 
 @_typing.final
 class Position(_message.Message):

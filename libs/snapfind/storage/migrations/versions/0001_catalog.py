@@ -22,6 +22,8 @@ def upgrade() -> None:
         sa.Column("partitions", sa.Integer(), nullable=False),
         sa.Column("change", sa.BigInteger(), nullable=False),
         sa.Column("references", sa.BigInteger(), nullable=False),
+        sa.Column("repeats", sa.BigInteger(), nullable=False),
+        sa.Column("embedded", sa.Boolean(), nullable=False),
         sa.Column("create_time", sa.DateTime(), nullable=False),
         sa.PrimaryKeyConstraint("number", name=op.f("pk_generations")),
     )
@@ -119,6 +121,20 @@ def upgrade() -> None:
         op.f("ix_reference_images_change"), "reference_images", ["change"], unique=False
     )
     op.create_table(
+        "barcodes",
+        sa.Column("product_id", sa.Text(), nullable=False),
+        sa.Column("gtin", sa.Text(), nullable=False),
+        sa.Column("barcode", sa.Text(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["product_id"],
+            ["products.product_id"],
+            name=op.f("fk_barcodes_product_id"),
+            ondelete="CASCADE",
+        ),
+        sa.PrimaryKeyConstraint("product_id", "gtin", name=op.f("pk_barcodes")),
+    )
+    op.create_index(op.f("ix_barcodes_gtin"), "barcodes", ["gtin"], unique=False)
+    op.create_table(
         "reviews",
         sa.Column("product_id", sa.Text(), nullable=False),
         sa.Column("review_id", sa.Text(), nullable=False),
@@ -137,5 +153,5 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("product_id", "review_id", name=op.f("pk_reviews")),
     )
     op.create_index("ix_reviews_newest", "reviews", ["product_id", "create_time"], unique=False)
-    op.execute("INSERT INTO generations VALUES (0, 1, 0, 0, CURRENT_TIMESTAMP)")
+    op.execute("INSERT INTO generations VALUES (0, 1, 0, 0, 0, TRUE, CURRENT_TIMESTAMP)")
     op.execute("INSERT INTO state VALUES (1, 0, 0)")

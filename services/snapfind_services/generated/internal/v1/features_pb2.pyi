@@ -27,11 +27,17 @@ class ExtractRequest(_message.Message):
     REGION_FIELD_NUMBER: _builtins.int
     REFERENCE_FIELD_NUMBER: _builtins.int
     NAME_FIELD_NUMBER: _builtins.int
+    EMBED_FIELD_NUMBER: _builtins.int
+    SCAN_FIELD_NUMBER: _builtins.int
     image: _builtins.bytes
     reference: _builtins.bool
     """Describe it as a reference image, not as a query."""
     name: _builtins.str
     """The file's, for an error to start with."""
+    embed: _builtins.bool
+    """Also run the model. FAILED_PRECONDITION if it is not on the machine."""
+    scan: _builtins.bool
+    """Also read barcodes."""
     @_builtins.property
     def region(self) -> _recognition_pb2.Region:
         """The whole image if unset."""
@@ -43,10 +49,12 @@ class ExtractRequest(_message.Message):
         region: _recognition_pb2.Region | None = ...,
         reference: _builtins.bool = ...,
         name: _builtins.str = ...,
+        embed: _builtins.bool = ...,
+        scan: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["region", b"region"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["image", b"image", "name", b"name", "reference", b"reference", "region", b"region"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["embed", b"embed", "image", b"image", "name", b"name", "reference", b"reference", "region", b"region", "scan", b"scan"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -60,14 +68,21 @@ class ExtractResponse(_message.Message):
     WIDTH_FIELD_NUMBER: _builtins.int
     HEIGHT_FIELD_NUMBER: _builtins.int
     BOX_FIELD_NUMBER: _builtins.int
+    EMBEDDING_FIELD_NUMBER: _builtins.int
+    BARCODES_FIELD_NUMBER: _builtins.int
     features: _builtins.bytes
     """Keypoints, descriptors and thumbnail."""
     width: _builtins.int
     """Of the upright image, in pixels."""
     height: _builtins.int
+    embedding: _builtins.bytes
     @_builtins.property
     def box(self) -> _containers.RepeatedScalarFieldContainer[_builtins.float]:
         """What the features cover, in those pixels: left, top, right, bottom."""
+
+    @_builtins.property
+    def barcodes(self) -> _containers.RepeatedCompositeFieldContainer[Global___Barcode]:
+        """The most central first."""
 
     def __init__(
         self,
@@ -76,11 +91,77 @@ class ExtractResponse(_message.Message):
         width: _builtins.int = ...,
         height: _builtins.int = ...,
         box: _abc.Iterable[_builtins.float] | None = ...,
+        embedding: _builtins.bytes = ...,
+        barcodes: _abc.Iterable[Global___Barcode] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["box", b"box", "features", b"features", "height", b"height", "width", b"width"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["barcodes", b"barcodes", "box", b"box", "embedding", b"embedding", "features", b"features", "height", b"height", "width", b"width"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___ExtractResponse: _TypeAlias = ExtractResponse  # noqa: Y015
+
+@_typing.final
+class Barcode(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    GTIN_FIELD_NUMBER: _builtins.int
+    OUTLINE_FIELD_NUMBER: _builtins.int
+    gtin: _builtins.str
+    """14 digits."""
+    @_builtins.property
+    def outline(self) -> _containers.RepeatedScalarFieldContainer[_builtins.float]:
+        """The x and y of four corners, in the pixels of the keypoints."""
+
+    def __init__(
+        self,
+        *,
+        gtin: _builtins.str = ...,
+        outline: _abc.Iterable[_builtins.float] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["gtin", b"gtin", "outline", b"outline"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___Barcode: _TypeAlias = Barcode  # noqa: Y015
+
+@_typing.final
+class EmbedTextRequest(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    TEXT_FIELD_NUMBER: _builtins.int
+    text: _builtins.str
+    def __init__(
+        self,
+        *,
+        text: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["text", b"text"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___EmbedTextRequest: _TypeAlias = EmbedTextRequest  # noqa: Y015
+
+@_typing.final
+class EmbedTextResponse(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    EMBEDDING_FIELD_NUMBER: _builtins.int
+    embedding: _builtins.bytes
+    def __init__(
+        self,
+        *,
+        embedding: _builtins.bytes = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["embedding", b"embedding"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___EmbedTextResponse: _TypeAlias = EmbedTextResponse  # noqa: Y015

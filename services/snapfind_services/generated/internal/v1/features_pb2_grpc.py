@@ -42,6 +42,11 @@ class FeaturesServiceStub:
                 request_serializer=snapfind_dot_internal_dot_v1_dot_features__pb2.ExtractRequest.SerializeToString,
                 response_deserializer=snapfind_dot_internal_dot_v1_dot_features__pb2.ExtractResponse.FromString,
                 _registered_method=True)
+        self.EmbedText = channel.unary_unary(
+                '/snapfind.internal.v1.FeaturesService/EmbedText',
+                request_serializer=snapfind_dot_internal_dot_v1_dot_features__pb2.EmbedTextRequest.SerializeToString,
+                response_deserializer=snapfind_dot_internal_dot_v1_dot_features__pb2.EmbedTextResponse.FromString,
+                _registered_method=True)
 
 
 class FeaturesServiceServicer:
@@ -57,6 +62,13 @@ class FeaturesServiceServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def EmbedText(self, request, context):
+        """Describes a few words so that they compare with images.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
 
 def add_FeaturesServiceServicer_to_server(servicer, server):
     rpc_method_handlers = {
@@ -64,6 +76,11 @@ def add_FeaturesServiceServicer_to_server(servicer, server):
                     servicer.Extract,
                     request_deserializer=snapfind_dot_internal_dot_v1_dot_features__pb2.ExtractRequest.FromString,
                     response_serializer=snapfind_dot_internal_dot_v1_dot_features__pb2.ExtractResponse.SerializeToString,
+            ),
+            'EmbedText': grpc.unary_unary_rpc_method_handler(
+                    servicer.EmbedText,
+                    request_deserializer=snapfind_dot_internal_dot_v1_dot_features__pb2.EmbedTextRequest.FromString,
+                    response_serializer=snapfind_dot_internal_dot_v1_dot_features__pb2.EmbedTextResponse.SerializeToString,
             ),
     }
     generic_handler = grpc.method_handlers_generic_handler(
@@ -96,6 +113,33 @@ class FeaturesService:
             '/snapfind.internal.v1.FeaturesService/Extract',
             snapfind_dot_internal_dot_v1_dot_features__pb2.ExtractRequest.SerializeToString,
             snapfind_dot_internal_dot_v1_dot_features__pb2.ExtractResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def EmbedText(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/snapfind.internal.v1.FeaturesService/EmbedText',
+            snapfind_dot_internal_dot_v1_dot_features__pb2.EmbedTextRequest.SerializeToString,
+            snapfind_dot_internal_dot_v1_dot_features__pb2.EmbedTextResponse.FromString,
             options,
             channel_credentials,
             insecure,

@@ -21,6 +21,8 @@ class FeaturesServiceStub:
     def __init__(self, channel: _grpc.Channel) -> None: ...
     Extract: _grpc.UnaryUnaryMultiCallable[_features_pb2.ExtractRequest, _features_pb2.ExtractResponse]
     """INVALID_ARGUMENT if the image does not decode or is past a limit."""
+    EmbedText: _grpc.UnaryUnaryMultiCallable[_features_pb2.EmbedTextRequest, _features_pb2.EmbedTextResponse]
+    """Describes a few words so that they compare with images."""
 
 class FeaturesServiceServicer(metaclass=_abc_1.ABCMeta):
     """Decodes an image, once per request, and describes it.
@@ -35,5 +37,13 @@ class FeaturesServiceServicer(metaclass=_abc_1.ABCMeta):
         context: _grpc.ServicerContext,
     ) -> _features_pb2.ExtractResponse:
         """INVALID_ARGUMENT if the image does not decode or is past a limit."""
+
+    @_abc_1.abstractmethod
+    def EmbedText(
+        self,
+        request: _features_pb2.EmbedTextRequest,
+        context: _grpc.ServicerContext,
+    ) -> _features_pb2.EmbedTextResponse:
+        """Describes a few words so that they compare with images."""
 
 def add_FeaturesServiceServicer_to_server(servicer: FeaturesServiceServicer, server: _grpc.Server) -> None: ...

@@ -30,7 +30,9 @@ class LookUpRequest(_message.Message):
     METHOD_FIELD_NUMBER: _builtins.int
     WORDS_FIELD_NUMBER: _builtins.int
     TAGS_FIELD_NUMBER: _builtins.int
-    LIMIT_FIELD_NUMBER: _builtins.int
+    REFERENCES_FIELD_NUMBER: _builtins.int
+    CODES_FIELD_NUMBER: _builtins.int
+    PRODUCTS_FIELD_NUMBER: _builtins.int
     generation: _builtins.int
     partitions: _builtins.int
     """How many partitions the generation has."""
@@ -40,7 +42,12 @@ class LookUpRequest(_message.Message):
     method: _recognition_pb2.Method.ValueType
     words: _builtins.bytes
     """From the quantizer."""
-    limit: _builtins.int
+    references: _builtins.int
+    """The most references to return by their words."""
+    codes: _builtins.bytes
+    """From the quantizer."""
+    products: _builtins.int
+    """The most products to return by their embeddings."""
     @_builtins.property
     def tags(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """A product must have all of these."""
@@ -55,11 +62,13 @@ class LookUpRequest(_message.Message):
         method: _recognition_pb2.Method.ValueType = ...,
         words: _builtins.bytes = ...,
         tags: _abc.Iterable[_builtins.str] | None = ...,
-        limit: _builtins.int = ...,
+        references: _builtins.int = ...,
+        codes: _builtins.bytes = ...,
+        products: _builtins.int = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["change", b"change", "generation", b"generation", "limit", b"limit", "method", b"method", "partition", b"partition", "partitions", b"partitions", "tags", b"tags", "words", b"words"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["change", b"change", "codes", b"codes", "generation", b"generation", "method", b"method", "partition", b"partition", "partitions", b"partitions", "products", b"products", "references", b"references", "tags", b"tags", "words", b"words"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -69,23 +78,29 @@ Global___LookUpRequest: _TypeAlias = LookUpRequest  # noqa: Y015
 class LookUpResponse(_message.Message):
     DESCRIPTOR: _descriptor.Descriptor
 
-    HITS_FIELD_NUMBER: _builtins.int
+    SCORED_FIELD_NUMBER: _builtins.int
     CHANGE_FIELD_NUMBER: _builtins.int
+    ALIKE_FIELD_NUMBER: _builtins.int
     change: _builtins.int
     """The last change that the hits reflect."""
     @_builtins.property
-    def hits(self) -> _containers.RepeatedCompositeFieldContainer[Global___Hit]:
-        """Best first."""
+    def scored(self) -> _containers.RepeatedCompositeFieldContainer[Global___Hit]:
+        """By words, best first."""
+
+    @_builtins.property
+    def alike(self) -> _containers.RepeatedCompositeFieldContainer[Global___Hit]:
+        """By embeddings, best first: the closest reference of each product."""
 
     def __init__(
         self,
         *,
-        hits: _abc.Iterable[Global___Hit] | None = ...,
+        scored: _abc.Iterable[Global___Hit] | None = ...,
         change: _builtins.int = ...,
+        alike: _abc.Iterable[Global___Hit] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["change", b"change", "hits", b"hits"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["alike", b"alike", "change", b"change", "scored", b"scored"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -97,17 +112,32 @@ class Hit(_message.Message):
 
     REFERENCE_FIELD_NUMBER: _builtins.int
     SCORE_FIELD_NUMBER: _builtins.int
+    SIMILARITY_FIELD_NUMBER: _builtins.int
+    RESEMBLANCE_FIELD_NUMBER: _builtins.int
+    TEXT_FIELD_NUMBER: _builtins.int
+    NAME_FIELD_NUMBER: _builtins.int
     reference: _builtins.int
     score: _builtins.float
+    similarity: _builtins.float
+    """Cosines of the reference's product: with the photo, by the generation's metric and without it;
+    with the query's text; and of the product's name with the photo.
+    """
+    resemblance: _builtins.float
+    text: _builtins.float
+    name: _builtins.float
     def __init__(
         self,
         *,
         reference: _builtins.int = ...,
         score: _builtins.float = ...,
+        similarity: _builtins.float = ...,
+        resemblance: _builtins.float = ...,
+        text: _builtins.float = ...,
+        name: _builtins.float = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["reference", b"reference", "score", b"score"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["name", b"name", "reference", b"reference", "resemblance", b"resemblance", "score", b"score", "similarity", b"similarity", "text", b"text"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -24,7 +24,7 @@ _sym_db = _symbol_database.Default()
 
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n$snapfind/internal/v1/quantizer.proto\x12\x14snapfind.internal.v1\"7\n\x0fQuantizeRequest\x12\x12\n\ngeneration\x18\x01 \x01(\x05\x12\x10\n\x08\x66\x65\x61tures\x18\x02 \x01(\x0c\"!\n\x10QuantizeResponse\x12\r\n\x05words\x18\x01 \x01(\x0c\x32m\n\x10QuantizerService\x12Y\n\x08Quantize\x12%.snapfind.internal.v1.QuantizeRequest\x1a&.snapfind.internal.v1.QuantizeResponseb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n$snapfind/internal/v1/quantizer.proto\x12\x14snapfind.internal.v1\"X\n\x0fQuantizeRequest\x12\x12\n\ngeneration\x18\x01 \x01(\x05\x12\x10\n\x08\x66\x65\x61tures\x18\x02 \x01(\x0c\x12\x11\n\tembedding\x18\x03 \x01(\x0c\x12\x0c\n\x04text\x18\x04 \x01(\x0c\"U\n\x10QuantizeResponse\x12\r\n\x05words\x18\x01 \x01(\x0c\x12\r\n\x05\x63odes\x18\x02 \x01(\x0c\x12\x12\n\nexperience\x18\x03 \x01(\x01\x12\x0f\n\x07\x62readth\x18\x04 \x01(\x01\x32m\n\x10QuantizerService\x12Y\n\x08Quantize\x12%.snapfind.internal.v1.QuantizeRequest\x1a&.snapfind.internal.v1.QuantizeResponseb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -32,9 +32,9 @@ _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'snapfind_services.generated
 if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
   _globals['_QUANTIZEREQUEST']._serialized_start=62
-  _globals['_QUANTIZEREQUEST']._serialized_end=117
-  _globals['_QUANTIZERESPONSE']._serialized_start=119
-  _globals['_QUANTIZERESPONSE']._serialized_end=152
-  _globals['_QUANTIZERSERVICE']._serialized_start=154
-  _globals['_QUANTIZERSERVICE']._serialized_end=263
+  _globals['_QUANTIZEREQUEST']._serialized_end=150
+  _globals['_QUANTIZERESPONSE']._serialized_start=152
+  _globals['_QUANTIZERESPONSE']._serialized_end=237
+  _globals['_QUANTIZERSERVICE']._serialized_start=239
+  _globals['_QUANTIZERSERVICE']._serialized_end=348
 # @@protoc_insertion_point(module_scope)

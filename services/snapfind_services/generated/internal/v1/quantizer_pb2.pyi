@@ -22,17 +22,24 @@ class QuantizeRequest(_message.Message):
 
     GENERATION_FIELD_NUMBER: _builtins.int
     FEATURES_FIELD_NUMBER: _builtins.int
+    EMBEDDING_FIELD_NUMBER: _builtins.int
+    TEXT_FIELD_NUMBER: _builtins.int
     generation: _builtins.int
     features: _builtins.bytes
+    """From the features service; each may be empty."""
+    embedding: _builtins.bytes
+    text: _builtins.bytes
     def __init__(
         self,
         *,
         generation: _builtins.int = ...,
         features: _builtins.bytes = ...,
+        embedding: _builtins.bytes = ...,
+        text: _builtins.bytes = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["features", b"features", "generation", b"generation"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["embedding", b"embedding", "features", b"features", "generation", b"generation", "text", b"text"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -43,16 +50,27 @@ class QuantizeResponse(_message.Message):
     DESCRIPTOR: _descriptor.Descriptor
 
     WORDS_FIELD_NUMBER: _builtins.int
+    CODES_FIELD_NUMBER: _builtins.int
+    EXPERIENCE_FIELD_NUMBER: _builtins.int
+    BREADTH_FIELD_NUMBER: _builtins.int
     words: _builtins.bytes
     """The keypoints, each with its words: all that an index needs of a query."""
+    codes: _builtins.bytes
+    """The embedding and the text, as the index holds such things. Empty without an embedding."""
+    experience: _builtins.float
+    """How much the generation's metric had to go on, each from 0 to 1."""
+    breadth: _builtins.float
     def __init__(
         self,
         *,
         words: _builtins.bytes = ...,
+        codes: _builtins.bytes = ...,
+        experience: _builtins.float = ...,
+        breadth: _builtins.float = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["words", b"words"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["breadth", b"breadth", "codes", b"codes", "experience", b"experience", "words", b"words"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

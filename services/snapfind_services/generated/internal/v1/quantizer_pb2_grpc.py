@@ -26,7 +26,7 @@ if _version_not_supported:
 
 
 class QuantizerServiceStub:
-    """Turns descriptors into visual words.
+    """Puts a query in the terms of one generation.
     """
 
     def __init__(self, channel):
@@ -43,11 +43,11 @@ class QuantizerServiceStub:
 
 
 class QuantizerServiceServicer:
-    """Turns descriptors into visual words.
+    """Puts a query in the terms of one generation.
     """
 
     def Quantize(self, request, context):
-        """Gives the few nearest words of each descriptor.
+        """Gives the few nearest words of each descriptor, and the codes of an embedding.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -70,7 +70,7 @@ def add_QuantizerServiceServicer_to_server(servicer, server):
 
  # This class is part of an EXPERIMENTAL API.
 class QuantizerService:
-    """Turns descriptors into visual words.
+    """Puts a query in the terms of one generation.
     """
 
     @staticmethod

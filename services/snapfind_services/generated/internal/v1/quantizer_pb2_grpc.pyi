@@ -13,14 +13,14 @@ GRPC_GENERATED_VERSION: str
 GRPC_VERSION: str
 
 class QuantizerServiceStub:
-    """Turns descriptors into visual words."""
+    """Puts a query in the terms of one generation."""
 
     def __init__(self, channel: _grpc.Channel) -> None: ...
     Quantize: _grpc.UnaryUnaryMultiCallable[_quantizer_pb2.QuantizeRequest, _quantizer_pb2.QuantizeResponse]
-    """Gives the few nearest words of each descriptor."""
+    """Gives the few nearest words of each descriptor, and the codes of an embedding."""
 
 class QuantizerServiceServicer(metaclass=_abc_1.ABCMeta):
-    """Turns descriptors into visual words."""
+    """Puts a query in the terms of one generation."""
 
     @_abc_1.abstractmethod
     def Quantize(
@@ -28,6 +28,6 @@ class QuantizerServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _quantizer_pb2.QuantizeRequest,
         context: _grpc.ServicerContext,
     ) -> _quantizer_pb2.QuantizeResponse:
-        """Gives the few nearest words of each descriptor."""
+        """Gives the few nearest words of each descriptor, and the codes of an embedding."""
 
 def add_QuantizerServiceServicer_to_server(servicer: QuantizerServiceServicer, server: _grpc.Server) -> None: ...

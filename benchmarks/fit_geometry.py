@@ -1,4 +1,4 @@
-"""Fit the constants of snapfind.recognition.decision, on all the sets at once."""
+"""Fit the constants of snapfind.recognition.geometry, on all the sets at once."""
 
 import functools
 from collections.abc import Callable, Iterator
@@ -14,8 +14,10 @@ from benchmarks.datasets import SETS, DataSet
 from snapfind.arrays import F64, Bools
 from snapfind.catalog.searchable import listed
 from snapfind.evaluation.queries import LabelledQuery
+from snapfind.index.shortlist import Quota
 from snapfind.parallel import parallel_map
-from snapfind.recognition.decision import SHORTLIST, evidence, rank
+from snapfind.recognition.decision import rank
+from snapfind.recognition.geometry import SHORTLIST, evidence
 from snapfind.recognition.method import Method
 from snapfind_services.assembly import Gateway, open_gateway
 from snapfind_services.runtime.allocator import keep_freed_memory
@@ -44,10 +46,11 @@ def _ask(gateway: Gateway, numbered: tuple[int, LabelledQuery]) -> list[Case]:
     (number, query), calls, pin = numbered, gateway.backends.calls(), gateway.data.record.pin()
     features = calls.extract(query.image.read_bytes()).features
     words = calls.quantize(pin, features)
-    hits, _ = calls.look_up(pin, Method.PHRASES, words, frozenset(), SHORTLIST)
-    verified = calls.verify(pin, Method.PHRASES, features, words, hits)
+    hits = calls.look_up(pin, Method.PHRASES, words, Quota(frozenset(), SHORTLIST))[0].hits
+    references = [hit.reference for hit in hits]
+    verified = calls.verify(pin, Method.PHRASES, features, words, references)
     with gateway.data.record.reading() as connection:
-        names = listed(connection, [hit.reference for hit in hits], frozenset())
+        names = listed(connection, references, frozenset())
     found = []
     for absent in (None, query.product_id)[: 1 + (number % ABSENT_EVERY == 0)]:
         if kept := [hit for hit in hits if names[hit.reference].product_id != absent]:

@@ -1,0 +1,79 @@
+"""The peer, plain SigLIP 2 with nearest-neighbour search, then each ingredient added in turn."""
+
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import sqlalchemy as sa
+import typer
+from tabulate import tabulate
+
+from benchmarks.cases import cases
+from benchmarks.datasets import SETS, DataSet
+from benchmarks.fit_fusion import fit_which
+from snapfind.arrays import F32
+from snapfind.embedding.layout import POOLED, SUBJECT, unit, unpack_vectors
+from snapfind.embedding.metric import Metric
+from snapfind.generations.lessons import Lessons
+from snapfind.index.vectors import CENTROID_POWER
+from snapfind.storage.schema import reference_images
+from snapfind_services.runtime.allocator import keep_freed_memory
+
+# Columns of fusion.WHICH; each step refits the weights.
+FUSED = {
+    "+ names, through the text tower": [0, 1, 2],
+    "+ phrases, RANSAC and colours": [0, 1, 2, 3],
+    "+ nearness to the centre": [0, 1, 2, 3, 4],
+}
+
+
+def by_looks(data_set: DataSet, cache: Path) -> dict[str, float]:
+    photos = np.stack([unpack_vectors(photo.embedding) for photo in data_set.extracted(cache)])
+    with data_set.imported(cache) as data, data.record.reading() as connection:
+        rows = connection.execute(sa.select(reference_images).order_by("sha256")).all()
+        pictures = np.stack([data.embeddings.of(row.reference) for row in rows])
+        lessons = Lessons.choose(connection, [row.reference for row in rows])
+        fitted, made_up = (
+            choice.fit(data.embeddings) for choice in (lessons, replace(lessons, groups=[]))
+        )
+    products, owners = np.unique([row.product_id for row in rows], return_inverse=True)
+    truth = [query.product_id for query in data_set.queries]
+
+    def nearest(ours: F32, theirs: F32) -> float:
+        return 100 * float(np.mean(products[owners[(ours @ theirs.T).argmax(axis=1)]] == truth))
+
+    def by_product(ours: F32, theirs: F32) -> float:
+        means = np.stack([theirs[owners == n].mean(axis=0) for n in range(len(products))])
+        means /= np.linalg.norm(means, axis=1, keepdims=True) ** CENTROID_POWER
+        return 100 * float(np.mean(products[(ours @ means.T).argmax(axis=1)] == truth))
+
+    def whitened(metric: Metric) -> float:
+        return by_product(metric.apply(photos), metric.apply(pictures))
+
+    centred = [
+        unit(side[:, SUBJECT] - pictures[:, SUBJECT].mean(axis=0)) for side in (photos, pictures)
+    ]
+    return {
+        "the peer": nearest(photos[:, POOLED], pictures[:, POOLED]),
+        "pooled over the subject instead": nearest(photos[:, SUBJECT], pictures[:, SUBJECT]),
+        "+ centring, and one score a product": by_product(*centred),
+        "+ whitening by made-up photos": whitened(made_up),
+        "+ by real pictures, with texture": whitened(fitted),
+    }
+
+
+def main(cache: Path) -> None:
+    """Print how often the first candidate is right. CACHE is that of benchmarks.fit_fusion."""
+    keep_freed_memory()
+    found, table = cases(cache), {name: by_looks(s, cache) for name, s in SETS.items()}
+    for step, columns in FUSED.items():
+        weights = fit_which(found, columns)
+        for name, figures in table.items():
+            right = [c.right[(c.evidence.which @ weights).argmax()] for c in found[name, "whole"]]
+            figures[step] = 100 * float(np.mean(right))
+    rows = [[step, *(figures[step] for figures in table.values())] for step in table["covers"]]
+    print(tabulate(rows, ["", *table], "github", ".1f"))
+
+
+if __name__ == "__main__":
+    typer.run(main)

@@ -1,0 +1,1 @@
+"""EAN and UPC barcodes, in photos and in the catalog."""

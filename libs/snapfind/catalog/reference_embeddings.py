@@ -1,0 +1,54 @@
+"""The embeddings that belong to reference images, computed when missing and then stored."""
+
+import zlib
+
+import numpy as np
+
+from snapfind.arrays import F32, U8
+from snapfind.catalog.reference_blobs import EMBEDDINGS, MADE_UP, NAMES, ReferenceBlobs
+from snapfind.embedding.copies import made_up_photo
+from snapfind.embedding.layout import FORMAT, Embedding, pack_vectors, unpack_vectors
+from snapfind.embedding.model import Model
+from snapfind.errors import StoredFormatError
+from snapfind.imaging.decoding import decode
+from snapfind.storage.packing import pack, unpack
+
+
+class ReferenceEmbeddings:
+    def __init__(self, blobs: ReferenceBlobs, model: Model) -> None:
+        self._blobs, self._model = blobs, model
+
+    def of(self, reference: int) -> Embedding:
+        def make() -> bytes:
+            return pack_vectors(self._model.embed(self._pixels(reference)))
+
+        return self._blobs.derived(EMBEDDINGS, reference, unpack_vectors, make)
+
+    def with_made_up(self, reference: int) -> F32:
+        """(3, 3, WIDTH): the reference, then made-up photos of it alone and in a pile."""
+
+        def make() -> bytes:
+            pixels = self._pixels(reference)
+            seed = zlib.crc32(pixels.tobytes())
+            photos = (made_up_photo(pixels, seed + pile, pile=pile) for pile in (False, True))
+            return pack_vectors(np.stack([self.of(reference), *map(self._model.embed, photos)]))
+
+        return self._blobs.derived(MADE_UP, reference, unpack_vectors, make)
+
+    def of_name(self, reference: int, name: str) -> F32:
+        """(WIDTH,) for a product's name. It is kept with a reference, to be deleted with it."""
+
+        def read(data: bytes) -> F32:
+            arrays = unpack(FORMAT, data)
+            if arrays["name"].tobytes() != name.encode():
+                raise StoredFormatError("the product has been renamed")
+            return arrays["vector"]
+
+        def make() -> bytes:
+            letters = np.frombuffer(name.encode(), np.uint8)
+            return pack(FORMAT, name=letters, vector=self._model.embed_text(name))
+
+        return self._blobs.derived(NAMES, reference, read, make)
+
+    def _pixels(self, reference: int) -> U8:
+        return decode(self._blobs.image(reference)).pixels

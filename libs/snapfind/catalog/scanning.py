@@ -1,0 +1,48 @@
+"""The catalog by barcode."""
+
+import sqlalchemy as sa
+
+from snapfind.barcodes.numbers import gtin
+from snapfind.catalog.filters import Tags, tags
+from snapfind.catalog.models import Product
+from snapfind.catalog.searchable import Listed
+from snapfind.storage.record import Record
+from snapfind.storage.schema import barcodes, products, reference_images
+
+_ANY = sa.select(barcodes.c.gtin).limit(1)
+_FORGET = barcodes.delete().where(barcodes.c.product_id == sa.bindparam("id"))
+_FIRST_IMAGE = (
+    sa.select(sa.func.min(reference_images.c.reference_image_id))
+    .where(reference_images.c.product_id == products.c.product_id)
+    .scalar_subquery()
+)
+_BEARERS = (
+    sa.select(*products.c["product_id", "name", "category", "labels"], barcodes.c.barcode)
+    .add_columns(_FIRST_IMAGE.label("image"))
+    .join_from(barcodes, products)
+    .where(barcodes.c.gtin == sa.bindparam("gtin"), products.c.published)
+    .order_by(products.c.product_id)
+)
+
+
+def file_barcodes(connection: sa.Connection, product: Product) -> None:
+    """Keep the table of barcodes in step with a product that has just been written."""
+    connection.execute(_FORGET, {"id": product.product_id})
+    spelled = {n: variant.barcode for variant in product.variants for n in gtin(variant.barcode)}
+    rows = [{"product_id": product.product_id, "gtin": n, "barcode": b} for n, b in spelled.items()]
+    if rows:
+        connection.execute(barcodes.insert(), rows)
+
+
+def has_barcodes(record: Record) -> bool:
+    with record.reading() as connection:
+        return connection.scalar(_ANY) is not None
+
+
+def bearers(connection: sa.Connection, number: str, wanted: Tags) -> dict[Listed, str]:
+    """The published products with this GTIN that pass a filter, each with its spelling of it."""
+    return {
+        Listed(row.product_id, row.name, row.image or ""): row.barcode
+        for row in connection.execute(_BEARERS, {"gtin": number})
+        if wanted <= tags(row.category, row.labels)
+    }

@@ -1,0 +1,1 @@
+"""Learned descriptions of images and text: SigLIP 2, on OpenVINO."""

@@ -1,0 +1,33 @@
+"""An image's embedding: three views of it from one pass of the network."""
+
+from typing import TypeAlias
+
+import numpy as np
+
+from snapfind.arrays import F32
+from snapfind.storage.packing import pack, unpack
+
+# Raise it when the model or its use changes: stored embeddings are then computed again.
+FORMAT = 1
+WIDTH = 768
+
+# (3, WIDTH), each row of length 1.
+#   SUBJECT  the last layer's patches, averaged over the thing that the image is of
+#   TEXTURE  the same patches in a middle layer, which knows more of surfaces and less of names
+#   POOLED   the published embedding, which compares with text
+Embedding: TypeAlias = F32
+SUBJECT, TEXTURE, POOLED = range(3)
+
+
+def unit(vectors: F32) -> F32:
+    """Each vector along the last axis scaled to length 1; zeros stay zeros."""
+    lengths: F32 = np.linalg.norm(vectors, axis=-1, keepdims=True)
+    return vectors / lengths.clip(min=1e-12)
+
+
+def pack_vectors(vectors: F32) -> bytes:
+    return pack(FORMAT, vectors=vectors)
+
+
+def unpack_vectors(data: bytes) -> F32:
+    return unpack(FORMAT, data)["vectors"]

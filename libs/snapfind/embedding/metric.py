@@ -1,0 +1,91 @@
+"""What a catalog teaches about comparing embeddings: which differences mean nothing.
+
+Two pictures of one product differ by light, background and pose. Whitening by the covariance of
+those differences shrinks them, and leaves what tells products apart.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from snapfind.arrays import F32
+from snapfind.embedding.layout import SUBJECT, TEXTURE, WIDTH, unit
+
+DIMENSIONS = 2 * WIDTH
+# With this many real second pictures, a catalog has half the experience it can have.
+HALF_EXPERIENCE = 500
+# Texture separates similar produce, once real photos have shown how it varies; else it misleads.
+TEXTURE_WEIGHT = 0.7
+# Added to every variance, in mean variances: without experience, and with all of it.
+RIDGE = (2.0, 0.1)
+BETWEEN_PRODUCTS = 0.05  # the share of the whole catalog's covariance that is whitened as well
+FEW_PRODUCTS = 3  # the mean of this many is trusted by half; it is mostly those products
+FEW_DIFFERENCES = 30  # the covariance of this many gets twice the ridge
+
+
+@dataclass(frozen=True)
+class Grounding:
+    """How much a metric had to go on, each from 0 to 1. Its cosines mean more as these grow."""
+
+    experience: float = 0  # of several real pictures of one product
+    breadth: float = 0  # of different products
+
+
+@dataclass(frozen=True)
+class Metric:
+    grounding: Grounding
+    centre: F32  # (DIMENSIONS,)
+    directions: F32  # (k, DIMENSIONS) orthonormal
+    shrinkage: F32  # (k,) the share of each direction that is taken away
+
+    def apply(self, embeddings: F32) -> F32:
+        """(n, 3, WIDTH) to (n, DIMENSIONS) of length 1, whose dot products compare them."""
+        centred = _joined(embeddings, self.grounding) - self.centre
+        along = np.einsum("nd,kd->nk", centred, self.directions) * self.shrinkage
+        return unit(centred - np.einsum("nk,kd->nd", along, self.directions))
+
+
+def plain_metric() -> Metric:
+    """Plain cosines, for a catalog that has nothing to fit to yet."""
+    nothing = np.zeros((1, DIMENSIONS), np.float32)
+    return Metric(Grounding(), nothing[0], nothing[:0], nothing[0, :0])
+
+
+def fit_metric(
+    sample: Sequence[F32], products: int, real: Sequence[F32], made_up: Sequence[F32]
+) -> Metric:
+    """Fit to a fair sample of the (3, WIDTH) embeddings of a catalog of `products`.
+
+    `real` and `made_up` hold (n, 3, WIDTH) groups, each of one product.
+    """
+    if not sample or not made_up:
+        return plain_metric()
+    repeats = sum(len(group) - 1 for group in real)
+    grounding = Grounding(
+        repeats / (repeats + HALF_EXPERIENCE), products / (products + FEW_PRODUCTS)
+    )
+    catalog = _joined(np.stack(sample), grounding)
+    centre = catalog.mean(axis=0) * np.float32(grounding.breadth)
+    groups = [_joined(group, grounding) for group in (*real, *made_up)]
+    differences = np.concatenate([group - group.mean(axis=0) for group in groups])
+
+    scatter = _covariance(differences) + BETWEEN_PRODUCTS * _covariance(catalog - centre)
+    variances, directions = np.linalg.eigh(scatter)
+    ridge = np.interp(grounding.experience, (0, 1), RIDGE) * (
+        1 + FEW_DIFFERENCES / len(differences)
+    )
+    shrinkage = 1 - (1 + np.maximum(variances, 0) / (ridge * variances.mean())) ** -0.5
+    kept = shrinkage > 0.01
+    return Metric(
+        grounding, centre, directions.T[kept].astype(np.float32), shrinkage[kept].astype(np.float32)
+    )
+
+
+def _joined(embeddings: F32, grounding: Grounding) -> F32:
+    weight = np.float32(TEXTURE_WEIGHT * grounding.experience)
+    return np.hstack([embeddings[:, SUBJECT], weight * embeddings[:, TEXTURE]])
+
+
+def _covariance(rows: F32) -> F32:
+    return rows.T @ rows / np.float32(len(rows))

@@ -1,0 +1,68 @@
+"""The model as the rest of the library uses it. Each tower is loaded when first needed."""
+
+import functools
+import threading
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from snapfind.arrays import F32, U8
+from snapfind.embedding.files import FILES, TOKENIZER, WEIGHTS, locate
+from snapfind.embedding.layout import Embedding, unit
+
+if TYPE_CHECKING:
+    from snapfind.embedding.text import TextTower
+    from snapfind.embedding.vision import ImageTower
+
+# The heads of the model's own pooling that look at the object. The others look at its
+# surroundings, or at patches that the network uses as scratch space.
+SUBJECT_HEADS = [0, 1, 5, 7]
+
+
+class Model:
+    """Only `fetch` uses the network, so that no request ever waits for a download."""
+
+    def __init__(self, folder: Path | None) -> None:
+        self._folder = folder
+        self._images: ImageTower | None = None
+        self._texts: TextTower | None = None
+        self._loading = threading.Lock()
+
+    def fetch(self, *, download: bool = True) -> list[Path]:
+        """The model's files, downloaded with progress if they are not on this machine."""
+        return [locate(name, self._folder, download=download) for name in FILES]
+
+    def image_tower(self) -> "ImageTower":
+        with self._loading:
+            if not self._images:
+                from snapfind.embedding.vision import ImageTower
+
+                self._images = ImageTower(locate(WEIGHTS, self._folder))
+            return self._images
+
+    def text_tower(self) -> "TextTower":
+        with self._loading:
+            if not self._texts:
+                from snapfind.embedding.text import TextTower
+
+                self._texts = TextTower(*(locate(n, self._folder) for n in (WEIGHTS, TOKENIZER)))
+            return self._texts
+
+    def embed(self, pixels: U8) -> Embedding:
+        """Of (height, width, 3) sRGB pixels."""
+        seen = self.image_tower()(pixels)
+        subject = seen.attention[SUBJECT_HEADS].mean(axis=0)
+        # Not `@`: its threads would go on spinning while the network wants the cores.
+        views = [np.einsum("p,pw->w", subject, layer) for layer in (seen.final, seen.middle)]
+        return unit(np.stack([*views, seen.pooled]))
+
+    def embed_text(self, text: str) -> F32:
+        """(WIDTH,) of length 1, for a name or a few words on a thing."""
+        return unit(self.text_tower()(f"a photo of {text}."))
+
+
+@functools.cache
+def shared_model(folder: Path | None) -> Model:
+    """The process's one copy; without a folder, from the Hugging Face cache."""
+    return Model(folder)

@@ -1,0 +1,70 @@
+"""SigLIP 2's image tower."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+from PIL import Image
+
+from snapfind.arrays import F32, U8
+from snapfind.embedding.layout import WIDTH
+from snapfind.embedding.network import (
+    HEAD_WIDTH,
+    HEADS,
+    Network,
+    Node,
+    Tower,
+    ops,
+    standardized,
+    token_input,
+)
+
+GRID, PATCH = 14, 16  # patches along a side, and pixels along a patch
+MIDDLE_LAYER = 8
+
+
+@dataclass(frozen=True)
+class Patches:
+    """What the tower makes of an image, squeezed into a square."""
+
+    pooled: F32  # (WIDTH,) the published embedding
+    attention: F32  # (HEADS, GRID²) how much each head of the pooling looks at each patch
+    final: F32  # (GRID², WIDTH) after the last layer
+    middle: F32  # (GRID², WIDTH) after MIDDLE_LAYER
+
+
+class ImageTower:
+    def __init__(self, weights: Path) -> None:
+        tower, source = Tower(weights, "vision_model"), token_input(GRID**2)
+        # The convolution's patches do not overlap, so it is one product of matrices.
+        filters = tower["embeddings.patch_embedding.weight"].transpose(0, 2, 3, 1)
+        offsets = tower["embeddings.position_embedding.weight"]
+        offsets += tower["embeddings.patch_embedding.bias"]
+        layers = tower.encode(
+            ops.add(ops.matmul(source, filters.reshape(WIDTH, -1), False, True), offsets)
+        )
+        final = tower.norm(layers[-1], "post_layernorm")
+        middle = standardized(layers[MIDDLE_LAYER - 1])
+        self._network = Network(source, [*_pool(tower, final), final, middle])
+
+    def __call__(self, pixels: U8) -> Patches:
+        """Of (height, width, 3) sRGB pixels."""
+        square = Image.fromarray(pixels).resize((GRID * PATCH,) * 2, Image.Resampling.BILINEAR)
+        patches = np.asarray(square).reshape(GRID, PATCH, GRID, -1).swapaxes(1, 2)
+        tokens = patches.reshape(GRID**2, -1) / np.float32(127.5) - 1
+        pooled, *others = (output[0] for output in self._network(tokens))
+        return Patches(pooled[0], *others)
+
+
+def _pool(tower: Tower, patches: Node) -> tuple[Node, Node]:
+    """Attention pooling. Its one query is a constant, so that is folded into the keys."""
+    queries, keys, values = tower["head.attention.in_proj_weight"].reshape(3, HEADS, -1, WIDTH)
+    query_bias, _, value_bias = tower["head.attention.in_proj_bias"].reshape(3, HEADS, -1)
+    probe = (queries @ tower["head.probe"].ravel() + query_bias) / np.float32(HEAD_WIDTH**0.5)
+    attention = ops.softmax(
+        ops.matmul(np.einsum("hd,hdw->hw", probe, keys), patches, False, True), 2
+    )
+    seen = ops.reshape(ops.matmul(attention, patches, False, False), [HEADS, 1, WIDTH], False)
+    mixed = ops.reshape(ops.matmul(seen, values, False, True), [1, 1, WIDTH], False)
+    x = tower.exact_linear(ops.add(mixed, value_bias.ravel()), "head.attention.out_proj")
+    return ops.add(x, tower.perceptron(tower.norm(x, "head.layernorm"), "head.mlp")), attention

@@ -1,0 +1,74 @@
+"""Choosing the references that a metric is fitted to, in bounded time and memory."""
+
+import itertools
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+
+import numpy as np
+import sqlalchemy as sa
+
+from snapfind.arrays import F32
+from snapfind.catalog.reference_embeddings import ReferenceEmbeddings
+from snapfind.embedding.metric import Metric, fit_metric
+from snapfind.errors import NotFoundError
+from snapfind.parallel import parallel_map
+from snapfind.storage.schema import reference_images
+
+REAL_PICTURES = 6_000  # of products that have several
+PICTURES_PER_PRODUCT = 100
+MADE_UP_FROM = 128  # references; each costs two passes of the network, once
+
+_images = reference_images.c
+_SEVERAL = (
+    sa.select(
+        _images.product_id,
+        _images.reference,
+        sa.func.count().over(partition_by=_images.product_id).label("held"),
+        sa.func.row_number()
+        .over(partition_by=_images.product_id, order_by=_images.sha256)
+        .label("place"),
+        sa.func.min(_images.sha256).over(partition_by=_images.product_id).label("lot"),
+    )
+).subquery()
+_REAL = (
+    sa.select(_SEVERAL)
+    .where(_SEVERAL.c.held > 1, _SEVERAL.c.place <= PICTURES_PER_PRODUCT)
+    .order_by(_SEVERAL.c.lot, _SEVERAL.c.product_id, _SEVERAL.c.place)
+    .limit(REAL_PICTURES)
+)
+PICTURED = sa.select(sa.func.count(_images.product_id.distinct()))  # products that have an image
+
+
+@dataclass(frozen=True)
+class Lessons:
+    sample: Sequence[int]  # a fair one
+    products: int
+    groups: list[list[int]]  # each of one product
+
+    @classmethod
+    def choose(cls, connection: sa.Connection, sample: Sequence[int]) -> "Lessons":
+        rows = itertools.groupby(connection.execute(_REAL), lambda row: row.product_id)
+        groups = [[row.reference for row in group] for _, group in rows]
+        return cls(sample, connection.execute(PICTURED).scalar_one(), groups)
+
+    def fit(self, embeddings: ReferenceEmbeddings) -> Metric:
+        real = parallel_map(lambda group: _surviving(embeddings.of, group), self.groups)
+        made_up = parallel_map(
+            lambda reference: _surviving(embeddings.with_made_up, [reference]),
+            self.sample[:MADE_UP_FROM],
+        )
+        return fit_metric(
+            _surviving(embeddings.of, self.sample),
+            self.products,
+            [np.stack(group) for group in real if group],
+            list(itertools.chain.from_iterable(made_up)),
+        )
+
+
+def _surviving(load: Callable[[int], F32], references: Sequence[int]) -> list[F32]:
+    found = []
+    for reference in references:
+        with suppress(NotFoundError):  # deleted since the record was read
+            found.append(load(reference))
+    return found

@@ -1,0 +1,84 @@
+"""The vector index: each reference's embedding in 8 bits a number, scanned in full."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from snapfind.arrays import F32, I8, I64, kernel
+from snapfind.embedding.layout import POOLED, SUBJECT, WIDTH, Embedding
+from snapfind.embedding.metric import DIMENSIONS, Metric
+
+# A row has four parts, and each is compared with the same part of a query's row:
+#   part         a reference's               a query's
+#   SIMILARITY   embedding, by the metric    the same
+#   RESEMBLANCE  subject, as it is           the same
+#   TEXT         pooled embedding            text
+#   NAME         product's name              pooled embedding
+SIMILARITY, RESEMBLANCE, TEXT, NAME = range(4)
+_EDGES = np.cumsum([0, DIMENSIONS, WIDTH, WIDTH, WIDTH]).tolist()
+# A name's cosine with its own product is above this if it says what is there; a code's is below.
+TELLING_NAME = 0.1
+# A product scores the mean cosine of its references, over the length of their mean to this power.
+# At 1 that is the cosine of their centroid, which favours products that have many pictures.
+CENTROID_POWER = 0.5
+
+
+@dataclass(frozen=True)
+class Vectors:
+    """A row for each slot. The rows have no parts in a catalog without embeddings."""
+
+    codes: I8  # (slots, all the parts' numbers)
+    scales: F32  # (slots, parts)
+
+    @classmethod
+    def none(cls, slots: int) -> "Vectors":
+        return cls(np.empty((slots, 0), np.int8), np.empty((slots, 0), np.float32))
+
+    @classmethod
+    def of_product(cls, metric: Metric, embeddings: F32, name: F32) -> "Vectors":
+        """Of a product's (n, 3, WIDTH) references. Their SIMILARITY scores add up to its own."""
+        fitted, pooled = metric.apply(embeddings), embeddings[:, POOLED]
+        fitted /= len(fitted) * np.linalg.norm(fitted.mean(axis=0)) ** CENTROID_POWER
+        names = np.broadcast_to(name * ((pooled @ name).max() >= TELLING_NAME), pooled.shape)
+        return cls._rounded(fitted, embeddings[:, SUBJECT], pooled, names)
+
+    @classmethod
+    def of_query(cls, metric: Metric, photo: Embedding, text: F32 | None) -> "Vectors":
+        asked = np.zeros(WIDTH, np.float32) if text is None else text
+        parts = (photo[SUBJECT], asked, photo[POOLED])
+        return cls._rounded(metric.apply(photo[None]), *(part[None] for part in parts))
+
+    @classmethod
+    def joined(cls, parts: Sequence["Vectors"]) -> "Vectors":
+        return cls(
+            np.concatenate([part.codes for part in parts]),
+            np.concatenate([part.scales for part in parts]),
+        )
+
+    @classmethod
+    def _rounded(cls, *parts: F32) -> "Vectors":
+        scales = [np.abs(part).max(axis=1, keepdims=True) / 127 for part in parts]
+        codes = [np.rint(p / np.maximum(s, 1e-12)) for p, s in zip(parts, scales, strict=True)]
+        return cls(np.hstack(codes).astype(np.int8), np.hstack(scales).astype(np.float32))
+
+    def take(self, slots: I64) -> "Vectors":
+        return Vectors(self.codes[slots], self.scales[slots])
+
+    def scores(self, query: "Vectors", part: int, slots: I64) -> F32:
+        """The dot products of one part of these slots with the same part of the query."""
+        start, end = _EDGES[part : part + 2]
+        sums = _dots(self.codes, slots, start, query.codes[0, start:end])
+        scores: F32 = sums * self.scales[slots, part] * query.scales[0, part]
+        return scores
+
+
+@kernel
+def _dots(codes: I8, slots: I64, start: int, query: I8) -> F32:
+    sums = np.empty(len(slots), np.float32)
+    for i in range(len(slots)):
+        row, total = codes[slots[i], start:], np.int32(0)
+        for k in range(len(query)):
+            total = np.int32(total + np.int32(np.int32(row[k]) * np.int32(query[k])))
+        sums[i] = total
+    return sums

@@ -1,0 +1,126 @@
+"""Deciding by looks and geometry together: one calibrated probability for each product.
+
+A product's score is its share of the belief among the candidates (WHICH), times the chance that
+the best of them is in the photo at all. That can be shown in two ways: by its print (BY_PRINT), or
+by its looks (BY_LOOKS). All three are logistic models, fitted by benchmarks/fit_fusion.py.
+"""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import numpy as np
+
+from snapfind.arrays import F64
+from snapfind.catalog.searchable import Listed
+from snapfind.embedding.metric import Grounding
+from snapfind.index.shortlist import TEXT_PULL, Shortlist
+from snapfind.recognition import geometry
+from snapfind.recognition.decision import Candidate, Decision, logistic, rank, softmax
+from snapfind.verification.verify import Verification
+
+ALIKE = 10  # products that the embedding adds to a shortlist
+
+# Each is in the order of the columns that `weigh` gives it.
+WHICH = np.array([15.3, 19.1, 49.0, 0.7, -8.8])
+BY_LOOKS = np.array([7.0, 12.3, -1.0, -5.0, -2.0, 0.0, -12.0])
+BY_PRINT = np.array([0.2, 5.3, 10.7, 0.0, 1.7, 4.8, -3.8, -10.9])
+
+CHANCE_GEOMETRY = 8.0  # the merit by geometry.WHICH that unrelated images can reach
+CROWD = 5  # a photo that is also near this many products is of a crowded kind, such as sunglasses
+_SHARPNESS = 15.0  # about what WHICH makes of a similarity
+_LOCATED = 0.3  # the chance, by geometry alone, from which an outline is worth showing
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """A row for each product."""
+
+    candidates: list[Candidate]  # not scored yet
+    which: F64
+    by_looks: F64
+    by_print: F64
+    text: F64  # (products,) cosines with the query's text
+
+
+def weigh(
+    shortlist: Shortlist,
+    verified: Mapping[int, Verification],
+    listed: Mapping[int, Listed],
+    size: tuple[int, int],
+    grounding: Grounding,
+) -> Evidence | None:
+    """Of the products that the record still lists, in a photo of `size`; None if there are none."""
+    every = [hit for hit in shortlist.hits if hit.reference in listed]
+    if not every:
+        return None
+    owners = [listed[hit.reference].product_id for hit in every]
+    facts = geometry.evidence(every, owners, verified)
+    rows, _ = rank(facts @ geometry.WHICH, owners)
+    hits, facts = [every[row] for row in rows], facts[rows]
+    inliers, own, _, colours, edges, agreement, score, one = facts.T
+    similarity, resemblance, name, text = np.array(
+        [(hit.similarity, hit.resemblance, hit.name, hit.text) for hit in hits]
+    ).T
+    located = logistic(facts @ geometry.PRESENT)
+    aside = np.array([_off_centre(verified.get(hit.reference), size) for hit in hits])
+    crowd = max(np.sort(similarity)[-CROWD], 0) if len(hits) >= CROWD else 0
+
+    closest = {
+        found.product_id: found for hit in shortlist.alike if (found := listed.get(hit.reference))
+    }
+    candidates = [
+        Candidate(listed[hit.reference], 0, verified[hit.reference])
+        if chance >= _LOCATED and hit.reference in verified
+        else Candidate(closest.get(owners[row], listed[hit.reference]), 0)
+        for row, hit, chance in zip(rows, hits, located, strict=True)
+    ]
+    which = (
+        similarity,
+        similarity * grounding.experience**2,
+        _against_other_names(name, similarity) * (1 - grounding.experience),
+        np.logaddexp(0, facts @ geometry.WHICH - CHANCE_GEOMETRY),
+        aside * located,  # the shopper aims at the product, and its neighbours show at the edges
+    )
+    narrow = (1 - grounding.breadth) * one
+    # Inliers count against looks: where there is print to compare, the print must agree.
+    by_looks = (similarity, resemblance, inliers, crowd * one, narrow, narrow * similarity, one)
+    by_print = (own, colours, edges, agreement, score, similarity, aside, one)
+    tables = [np.column_stack(columns) for columns in (which, by_looks, by_print)]
+    return Evidence(candidates, tables[0], tables[1], tables[2], text)
+
+
+def decide(evidence: Evidence, bonus: Mapping[str, float] = geometry.NO_BONUS) -> Decision:
+    """`bonus` is in log-odds, by product: what is known of it from elsewhere than the photo."""
+    products = [candidate.listed.product_id for candidate in evidence.candidates]
+    told = _SHARPNESS * TEXT_PULL * evidence.text + [bonus.get(name, 0) for name in products]
+    rows, shares = rank(evidence.which @ WHICH + told, products)
+    first = rows[0]
+    scores = shares * presence(
+        evidence.by_looks[first] @ BY_LOOKS, evidence.by_print[first] @ BY_PRINT
+    )
+    ranked = (evidence.candidates[row] for row in rows)
+    return Decision.of(
+        [
+            Candidate(candidate.listed, score, candidate.verification)
+            for candidate, score in zip(ranked, scores.tolist(), strict=True)
+        ]
+    )
+
+
+def presence(by_looks: F64, by_print: F64) -> F64:
+    """The chance that at least one of two log-odds comes true."""
+    return 1 - logistic(-by_looks) * logistic(-by_print)
+
+
+def _against_other_names(name: F64, similarity: F64) -> F64:
+    """Names compete only with names: a product without a telling one neither gains nor loses."""
+    named = name != 0
+    if not named.any():
+        return name
+    return np.where(named, name - name[named] @ softmax(_SHARPNESS * similarity[named]), 0)
+
+
+def _off_centre(verification: Verification | None, size: tuple[int, int]) -> float:
+    if verification is None:
+        return 0
+    return float(np.hypot(*(np.clip(verification.outline / size, 0, 1).mean(axis=0) - 0.5)))

@@ -1,0 +1,73 @@
+"""A barcode of the catalog overrules what the photo looks like."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from snapfind.arrays import F64
+from snapfind.catalog.searchable import Listed
+from snapfind.recognition.decision import Candidate, Decision
+from snapfind.recognition.places import inside
+
+EVEN_CHANCE = 0.05  # added to the score of each product that shares a barcode, before comparing
+SAME_PLACE = 0.5  # barcodes nearer than this many of their lengths are one, read in two ways
+
+
+@dataclass(frozen=True)
+class Scan:
+    outline: F64  # (4, 2)
+    bearers: Mapping[Listed, str]  # the products that have the barcode, each with its spelling
+
+
+def with_barcodes(seen: Decision, scans: Sequence[Scan]) -> Decision:
+    """`scans` come the most central first, and that one is the main product unless `seen` agrees
+    with another."""
+    places = [_contest(group, seen) for group in _by_place([s for s in scans if s.bearers])]
+    if not places:
+        return seen
+    agreed = seen.match.listed.product_id if seen.match else None
+    main, *rest = sorted(places, key=lambda place: place[0].listed.product_id != agreed)
+    scanned = [Decision.of(place).match for place in rest]
+    spots = np.array([scan.outline.mean(axis=0) for scan in scans if scan.bearers])
+    unscanned = [
+        found
+        for found in seen.detections
+        if found.outline is not None and not inside(spots, [found.outline]).any()
+    ]
+    taken = {candidate.listed.product_id for candidate in main}
+    overruled = [replace(c, score=0) for c in seen.candidates if c.listed.product_id not in taken]
+    others = {c.listed.product_id: c for c in (*unscanned, *scanned) if c}
+    return replace(
+        Decision.of(main + overruled), others=[c for name, c in others.items() if name not in taken]
+    )
+
+
+def _by_place(scans: Sequence[Scan]) -> list[list[Scan]]:
+    places: list[list[Scan]] = []
+    for scan in scans:
+        reach = SAME_PLACE * np.ptp(scan.outline, axis=0).max()
+        for place in places:
+            if np.hypot(*(place[0].outline - scan.outline).mean(axis=0)) < reach:
+                place.append(scan)
+                break
+        else:
+            places.append([scan])
+    return places
+
+
+def _contest(scans: Sequence[Scan], seen: Decision) -> list[Candidate]:
+    """The products that one barcode may be of, best first. Their scores add up to 1."""
+    looks = {c.listed.product_id: c for c in (*seen.candidates, *seen.others)}
+    found = {
+        listed.product_id: replace(
+            looks.get(listed.product_id, Candidate(listed, 0)),
+            barcode=barcode,
+            barcode_outline=scan.outline,
+        )
+        for scan in scans
+        for listed, barcode in scan.bearers.items()
+    }
+    total = sum(candidate.score + EVEN_CHANCE for candidate in found.values())
+    ranked = sorted(found.values(), key=lambda candidate: -candidate.score)
+    return [replace(c, score=(c.score + EVEN_CHANCE) / total) for c in ranked]

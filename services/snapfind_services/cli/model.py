@@ -1,0 +1,30 @@
+"""snapfind model."""
+
+import shutil
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from snapfind_services.cli.console import Output
+from snapfind_services.cli.options import Json
+
+
+def model(
+    copy_to: Annotated[
+        Path | None,
+        typer.Option(metavar="DIR", help="Also copy it here, for SNAPFIND_MODEL to name."),
+    ] = None,
+    as_json: Json = False,
+) -> None:
+    """Download the model now, 1.5 GB, rather than when it is first needed."""
+    from snapfind.embedding.model import shared_model
+    from snapfind_services.settings import Settings
+
+    files = shared_model(Settings().model).fetch()
+    folder = copy_to or files[0].parent
+    if folder.resolve() != files[0].parent.resolve():
+        folder.mkdir(parents=True, exist_ok=True)
+        for file in files:
+            shutil.copyfile(file, folder / file.name)
+    Output(as_json).result({"folder": str(folder)}, f"The model is in {folder}")

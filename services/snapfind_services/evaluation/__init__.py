@@ -1,0 +1,1 @@
+"""Measuring recognition through the gateway's own pipeline."""

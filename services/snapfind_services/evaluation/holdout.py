@@ -1,0 +1,63 @@
+"""What happens to photos of products that the catalog lacks, or has gained since its last fit."""
+
+import random
+import shutil
+import tempfile
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import Any
+
+from snapfind.data_folder import RECORD_FILE, DataFolder
+from snapfind.errors import NotFoundError
+from snapfind.evaluation.figures import Trial, rates
+from snapfind.importing.importer import import_source
+from snapfind.importing.sources import Source
+from snapfind.recognition.method import Method
+from snapfind_services.assembly import open_gateway
+from snapfind_services.evaluation.trials import Advance, run
+from snapfind_services.gateway.pipeline import Search
+from snapfind_services.settings import Settings
+
+
+def chosen_products(source: Source, share: float, seed: int) -> set[str]:
+    products = sorted(source.listings)
+    return set(random.Random(seed).sample(products, round(share * len(products))))
+
+
+@contextmanager
+def without(data: DataFolder, products: Collection[str]) -> Iterator[DataFolder]:
+    """A temporary copy of the folder, with these products deleted and the rest fitted anew."""
+    with tempfile.TemporaryDirectory(prefix="snapfind-") as place:
+        data.record.copy_to(Path(place) / RECORD_FILE)
+        shutil.copytree(data.path / "blobs", Path(place) / "blobs")
+        with DataFolder(Path(place), Settings().model) as copy:
+            for product in products:
+                with suppress(NotFoundError):  # its import failed
+                    copy.products.delete(product)
+            copy.trainer.retrain()
+            yield copy
+
+
+def hold_out(
+    data: DataFolder,
+    source: Source,
+    removed: Collection[str],
+    trials: Sequence[Trial],
+    method: Method,
+    advance: Advance,
+) -> dict[str, Any]:
+    """Ask again for the `trials` of the products `removed`: while they are gone, and once they
+    are back with no new fit."""
+    queries, ways = [trial.query for trial in trials], [Search(method)]
+    with without(data, removed) as copy, open_gateway(copy, Settings()) as gateway:
+        (absent,) = run(gateway, queries, ways, advance)
+        import_source(copy, Source({name: source.listings[name] for name in sorted(removed)}))
+        (late,) = run(gateway, queries, ways, advance)
+    return {
+        "products": len(removed),
+        "queries": len(queries),
+        "matched": rates(absent)["matched"],
+        "accuracy_added_late": rates(late)["accuracy"],
+        "accuracy_refitted": rates(trials)["accuracy"],
+    }

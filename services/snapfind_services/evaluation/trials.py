@@ -1,0 +1,65 @@
+"""Running labelled queries, one at a time, so that the times are latencies."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import grpc
+
+from snapfind.errors import SnapfindError
+from snapfind.evaluation.figures import SWEEP, Trial, figures
+from snapfind.evaluation.queries import LabelledQuery
+from snapfind.imaging.decoding import read_image_file
+from snapfind.recognition.geometry import SHORTLIST
+from snapfind.recognition.method import Method
+from snapfind_services.assembly import Gateway
+from snapfind_services.gateway.pipeline import Pipeline, Search
+from snapfind_services.runtime.status import status_of
+
+Advance = Callable[[], object]
+
+
+@dataclass(frozen=True)
+class Evaluation:
+    results: dict[str, Any]
+    trials: list[Trial]
+
+
+def evaluate(
+    gateway: Gateway,
+    queries: Sequence[LabelledQuery],
+    method: Method,
+    advance: Advance,
+    *,
+    sweep: bool,
+) -> Evaluation:
+    swept = SWEEP if sweep else []
+    ways = [Search(how, shortlist=count or SHORTLIST, verify=count > 0) for how, count in swept]
+    trials, *columns = run(gateway, queries, [Search(method), *ways], advance)
+    rows = []
+    for (how, count), column in zip(swept, columns, strict=True):
+        row = figures(column)
+        time = row.pop("milliseconds")["total"]
+        rows.append({"method": how, "verified": count, "search_milliseconds": time, **row})
+    size = gateway.data.index.size(gateway.data.record.pin())
+    results = {"method": method, **figures(trials), "index": vars(size), "sweep": rows}
+    return Evaluation(results, trials)
+
+
+def run(
+    gateway: Gateway, queries: Sequence[LabelledQuery], ways: Sequence[Search], advance: Advance
+) -> list[list[Trial]]:
+    """The trials of each way. A photo is extracted once, by the first, and only that is timed."""
+    columns: list[list[Trial]] = [[] for _ in ways]
+    for query in queries:
+        pipelines = [Pipeline.start(gateway.data.record, gateway.backends.calls(), w) for w in ways]
+        try:
+            photo = pipelines[0].extract(read_image_file(query.image))
+        except (SnapfindError, grpc.RpcError) as error:
+            trials = [Trial(query, error=status_of(error)[1])] * len(ways)
+        else:
+            trials = [Trial.of(query, p.decide(photo), p.watch.milliseconds) for p in pipelines]
+        for column, trial in zip(columns, trials, strict=True):
+            column.append(trial)
+        advance()
+    return columns

@@ -1,0 +1,77 @@
+"""Adding reference images, learning from confirmed photos, and checking either."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from snapfind.catalog.collection import Fields
+from snapfind.catalog.enrolment import ImageWarning, warnings
+from snapfind.catalog.models import ReferenceImage
+from snapfind.catalog.references import sha256
+from snapfind.catalog.searchable import Listed, listed
+from snapfind.data_folder import DataFolder
+from snapfind.features.extraction import Features
+from snapfind.imaging.decoding import decode
+from snapfind.imaging.encoding import encode_jpeg
+from snapfind.imaging.region import Region
+from snapfind.index.shortlist import Hit, Quota
+from snapfind.recognition import geometry
+from snapfind.recognition.method import Method
+from snapfind_services.gateway.backends import Calls
+from snapfind_services.generated.v1.catalog_pb2 import ConfirmPhotoRequest
+from snapfind_services.runtime.wire import region_of
+
+RIVALS = 12  # references looked up, the image's own product's included
+RIVAL_SCORE = 0.2  # of the best hit's; a copy of the image scores about as the image does
+MARGIN = 0.02  # of the photo, kept around a confirmed product
+
+
+@dataclass(frozen=True)
+class Enrolment:
+    data: DataFolder
+    calls: Calls
+
+    def add(self, fields: Fields, image: bytes, name: str) -> ReferenceImage:
+        embed = self.data.record.pin().embedded
+        found = self.calls.extract(image, reference=True, name=name, embed=embed)
+        images = self.data.images
+        return images.add(images.stage(fields, image, found.frame, found.features, found.embedding))
+
+    def confirm(self, request: ConfirmPhotoRequest) -> ReferenceImage:
+        """What else the photo shows must not be learnt as the product, nor where it was taken."""
+        owner, own = request.product_id, f"confirmed-{sha256(request.image)[:16]}"
+        with self.data.record.reading() as connection:
+            self.data.products.require(connection, owner)
+            if known := self.data.images.find(connection, owner, own):
+                return known
+            references = list(self.data.images.of(connection, owner))
+        region = self._locate(request, references) or region_of(request)
+        cropped = encode_jpeg(decode(request.image, region).pixels, quality=92)
+        fields = {"product_id": owner, "reference_image_id": own, "title": "Confirmed photo"}
+        return self.add(fields, cropped, request.image_name)
+
+    def check(self, image: ReferenceImage) -> list[ImageWarning]:
+        pin, blobs = self.data.record.pin(), self.data.images.blobs
+        features = blobs.features(image.reference)
+        query = self.calls.quantize(pin, features.to_bytes())
+        hits = self.calls.look_up(pin, Method.PHRASES, query, Quota(frozenset(), RIVALS))[0].hits
+        close = [h.reference for h in hits if h.score >= RIVAL_SCORE * hits[0].score]
+        with self.data.record.reading() as connection:
+            named = listed(connection, set(close) - {image.reference}, frozenset())
+        others = {r: e.product_id for r, e in named.items() if e.product_id != image.product_id}
+        rivals = [(others[r], theirs) for r, theirs in blobs.surviving_features(others).items()]
+        return warnings(image, features, rivals, embedded=pin.embedded)
+
+    def _locate(self, request: ConfirmPhotoRequest, references: list[int]) -> Region | None:
+        pin, region = self.data.record.pin(), request.region if request.HasField("region") else None
+        photo = self.calls.extract(request.image, region, name=request.image_name)
+        query = self.calls.quantize(pin, photo.features)
+        verified = self.calls.verify(pin, Method.PHRASES, photo.features, query, references)
+        named = dict.fromkeys(verified, Listed(request.product_id, "", ""))
+        match = geometry.decide([Hit(r, 1) for r in verified], verified, named).match
+        if not match or match.outline is None:
+            return None
+        frame = photo.frame
+        corners = frame.to_photo(match.outline, Features.from_bytes(photo.features).size)
+        box = np.array([corners.min(axis=0), corners.max(axis=0)]) / (frame.width, frame.height)
+        return Region(*np.clip(box + np.array([[-MARGIN], [MARGIN]]), 0, 1).ravel().tolist())

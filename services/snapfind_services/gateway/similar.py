@@ -1,0 +1,80 @@
+"""Recommending: the products that look like a product or a photo."""
+
+import numpy as np
+
+from snapfind.catalog.cards import where_to_buy
+from snapfind.catalog.filters import tags
+from snapfind.catalog.searchable import listed
+from snapfind.catalog.wording import words_found
+from snapfind.data_folder import DataFolder
+from snapfind.embedding.layout import pack_vectors, unit
+from snapfind.errors import ConflictError, InvalidInputError, NotFoundError
+from snapfind.index.shortlist import Quota
+from snapfind.recognition.method import Method
+from snapfind_services.gateway.backends import Calls
+from snapfind_services.gateway.messages import message_of
+from snapfind_services.generated.v1 import recognition_pb2 as api
+from snapfind_services.generated.v1.resources_pb2 import Offer
+
+PICTURES = 50  # of a product, that stand for it
+# The index ranks by the catalog's metric, which stresses what tells products apart. Kinship shows
+# better in plain resemblance, so this many more are looked up and ranked by that.
+SPARE = 30
+TEXT_WORTH = 1.5  # of a cosine with the text, in resemblance
+WORD_WORTH = 0.1  # of each word of the text that a product has
+
+
+def find_similar(
+    data: DataFolder, calls: Calls, request: api.FindSimilarRequest, most: int
+) -> api.FindSimilarResponse:
+    pin, wanted, text = (
+        data.record.pin(),
+        tags(request.category, request.labels),
+        request.text.strip(),
+    )
+    if bool(request.product_id) == bool(request.image):
+        raise InvalidInputError("give either a product_id or an image")
+    if not pin.embedded:
+        raise ConflictError(
+            "this catalog was imported for phrases only; `snapfind rebuild --method auto` adds "
+            "the embeddings that similar products need"
+        )
+    if request.product_id:
+        embedding = _of_product(data, request.product_id)
+    else:
+        region = request.region if request.HasField("region") else None
+        embedding = calls.extract(
+            request.image, region, name=request.image_name, embed=True
+        ).embedding
+    query = calls.quantize(pin, b"", embedding, calls.embed_text(text) if text else b"")
+    found, change = calls.look_up(pin, Method.AUTO, query, Quota(wanted, 0, most + SPARE))
+
+    response = api.FindSimilarResponse(degraded=change < pin.change)
+    with data.record.reading() as connection:
+        named = listed(connection, [hit.reference for hit in found.alike], wanted)
+        words = words_found(connection, [entry.product_id for entry in named.values()], text)
+        scored = [
+            (
+                hit.resemblance
+                + TEXT_WORTH * hit.text
+                + WORD_WORTH * words.get(entry.product_id, 0),
+                entry,
+            )
+            for hit in found.alike
+            if (entry := named.get(hit.reference)) and entry.product_id != request.product_id
+        ]
+        for score, entry in sorted(scored, key=lambda pair: -pair[0])[:most]:
+            offer, _ = where_to_buy(connection, entry.product_id, None)
+            response.products.add(
+                **vars(entry), score=round(score, 4), offer=offer and message_of(Offer, offer)
+            )
+    return response
+
+
+def _of_product(data: DataFolder, product_id: str) -> bytes:
+    if not data.products.get(product_id).published:  # a shopper must not learn that it exists
+        raise NotFoundError(f"there is no product {product_id!r}")
+    images, _ = data.images.list(product_id, size=PICTURES)
+    if not images:
+        raise ConflictError(f"the product {product_id!r} has no image to compare")
+    return pack_vectors(unit(np.sum([data.embeddings.of(i.reference) for i in images], axis=0)))

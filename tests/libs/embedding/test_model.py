@@ -1,0 +1,42 @@
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from PIL import Image, ImageDraw
+
+from snapfind.embedding.copies import SIDE, made_up_photo
+from snapfind.embedding.layout import POOLED
+
+
+def drawing(colour, shape):
+    image = Image.new("RGB", (300, 300), "white")
+    getattr(ImageDraw.Draw(image), shape)((60, 60, 240, 240), colour)
+    return np.asarray(image)
+
+
+def test_images_and_text_meet(model):
+    shapes = {"ellipse": "circle", "rectangle": "square"}
+    pairs = [(colour, shape) for colour in ("red", "blue") for shape in shapes]
+    images = np.stack([model.embed(drawing(*pair))[POOLED] for pair in pairs])
+    texts = np.stack([model.embed_text(f"a {colour} {shapes[shape]}") for colour, shape in pairs])
+    assert (images @ texts.T).argmax(axis=1).tolist() == [0, 1, 2, 3]
+
+
+@pytest.mark.parametrize("text", ["", "x " * 5000, "<eos>\x00🍌"], ids=["empty", "long", "odd"])
+def test_any_text_has_an_embedding(model, text):
+    assert np.linalg.norm(model.embed_text(text)) == pytest.approx(1, abs=1e-4)
+
+
+def test_the_runtime_is_loaded_without_its_telemetry():
+    code = "import sys, snapfind.embedding.network; print(*sys.modules)"
+    assert "telemetry" not in subprocess.check_output([sys.executable, "-c", code], text=True)
+
+
+@given(st.integers(1, 700), st.integers(1, 700), st.integers(0, 255), st.booleans())
+def test_a_photo_can_be_made_up_of_any_picture(height, width, level, pile):
+    pixels = np.full((height, width, 3), 255, np.uint8)
+    pixels[height // 2, width // 3 :] = level
+    assert made_up_photo(pixels, level, pile=pile).shape == (SIDE, SIDE, 3)

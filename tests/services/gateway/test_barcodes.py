@@ -1,0 +1,66 @@
+import numpy as np
+import pytest
+
+from snapfind_services.generated.v1.recognition_pb2 import METHOD_PHRASES, VERDICT_AMBIGUOUS
+from tests.support.pictures import add_product, saved, scene, with_barcode
+
+EAN, UPC = "4006381333931", "036000291452"
+
+
+def bearer(data, name, barcode, **fields):
+    variants = [{"sku": "s", "barcode": barcode}]
+    data.products.create({"product_id": name, "name": name, "variants": variants, **fields})
+
+
+def ids(candidates):
+    return [candidate.product_id for candidate in candidates]
+
+
+def test_a_barcode_overrules_the_looks_of_the_pack_that_bears_it(model, data, ask):
+    add_product(data, 1)
+    bearer(data, "refill", EAN)
+    x, y = scene(1)[1].mean(axis=0).astype(int) - (110, 40)
+    photo = saved(with_barcode(scene(1)[0], EAN, (x, y)))
+    answer = ask(photo)
+    assert (answer.match, ids(answer.detections)) == ("refill", ["refill"])
+    assert (answer.candidates[0].barcode, answer.candidates[0].score) == (EAN, 1)
+    assert ask(photo, method=METHOD_PHRASES).match == "p1"
+
+
+def test_a_barcode_that_the_catalog_lacks_changes_nothing(data, ask):
+    add_product(data, 1)
+    bearer(data, "other", UPC)
+    assert ask(saved(with_barcode(scene(1)[0], EAN, (0, 0)))).match == "p1"
+
+
+@pytest.mark.parametrize("spelling", [UPC, f"0{UPC}", "36000291452", "0 36000-29145 2"])
+def test_a_small_barcode_in_a_large_photo_is_read_however_it_is_spelled(data, ask, spelling):
+    bearer(data, "tissues", spelling)
+    photo = with_barcode(np.full((3000, 4000, 3), 150, np.uint8), UPC, (2500, 800), 5, angle=40)
+    answer = ask(saved(photo, "JPEG"))
+    assert (answer.match, answer.candidates[0].barcode) == ("tissues", spelling)
+    assert all(2500 < p.x < 3200 and 800 < p.y < 1500 for p in answer.candidates[0].outline)
+
+
+def test_a_barcode_follows_its_product_and_the_filters(data, ask):
+    bearer(data, "pen", EAN, category="office")
+    photo = saved(with_barcode(scene(9)[0], EAN, (200, 200)))
+    assert [ask(photo, category=c).match for c in ("Office", "food")] == ["pen", ""]
+    for changes in ({"published": False}, {"published": True, "variants": []}):
+        data.products.update("pen", changes=changes)
+        assert ids(ask(photo).candidates) == []
+
+
+def test_a_shared_barcode_is_ambiguous_unless_the_looks_decide(data, ask):
+    add_product(data, 1, variants=[{"sku": "s", "barcode": EAN}])
+    bearer(data, "twin", EAN)
+    answer = ask(saved(with_barcode(scene(9)[0], EAN, (0, 0))))
+    assert (answer.verdict, sorted(answer.choices)) == (VERDICT_AMBIGUOUS, ["p1", "twin"])
+    assert ask(saved(with_barcode(scene(1)[0], EAN, (0, 0)))).match == "p1"
+
+
+def test_each_of_two_barcodes_is_detected_the_central_one_first(data, ask):
+    bearer(data, "edge", EAN)
+    bearer(data, "centre", UPC)
+    photo = with_barcode(np.asarray(with_barcode(scene(9)[0], EAN, (0, 0))), UPC, (220, 220))
+    assert ids(ask(saved(photo)).detections) == ["centre", "edge"]
