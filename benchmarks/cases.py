@@ -12,7 +12,7 @@ from pathlib import Path
 import numpy as np
 from PIL import Image
 
-from benchmarks.datasets import ROOT, SETS, DataSet, extracted
+from benchmarks.datasets import ROOT, SETS, DataSet, drawn, extracted
 from snapfind.arrays import Bools
 from snapfind.data_folder import DataFolder
 from snapfind.evaluation.queries import read_foreign
@@ -27,7 +27,7 @@ from snapfind_services.gateway.backends import Extracted
 from snapfind_services.gateway.pipeline import Pipeline, Search
 from snapfind_services.settings import Settings
 
-REMOVAL_SEEDS = (1, 2)  # not the one that `snapfind eval` uses
+REMOVAL_SEEDS = (1, 2, 3)  # not the one that `snapfind eval` uses
 SMALL_CATALOGS = (0, 0, 1, 1, 3, 3, 10, 30)  # products; 0 stands for one product and no fit
 SMALL_IMAGES = 120  # the most that a small catalog holds
 STRANGERS = 200  # photos from each other set
@@ -45,7 +45,7 @@ class Case:
 def cases(cache: Path) -> dict[tuple[str, str], list[Case]]:
     """By set and by kind: whole, foreign, recoloured, removed, small, or small and absent."""
     found: dict[tuple[str, str], list[Case]] = {}
-    for data_set in (*SETS.values(), SETS["covers"].in_grey(cache)):
+    for data_set in (*SETS.values(), SETS["covers"].in_grey(cache), drawn(cache)):
         kept = cache / f"{data_set.name}.cases"
         if not kept.exists():
             kinds: dict[str, list[Case]] = {}
@@ -61,7 +61,7 @@ def _kinds(data_set: DataSet, cache: Path) -> Iterator[tuple[str, list[Case]]]:
     own = list(zip(data_set.extracted(cache), (q.product_id for q in queries), strict=True))
     with data_set.imported(cache) as data:
         yield "whole", _ask(data, own)
-        if data_set.name not in SETS:
+        if data_set.name.endswith("grey"):
             return
         foreign = _strangers(data_set, cache)
         yield "foreign", _ask(data, foreign)
@@ -85,7 +85,9 @@ def _kinds(data_set: DataSet, cache: Path) -> Iterator[tuple[str, list[Case]]]:
                 absent = [pair for pair in own if pair[1] not in names]
                 yield (
                     "small, absent",
-                    _ask(data, dice.sample(absent, 200) + dice.sample(foreign, 50)),
+                    _ask(
+                        data, dice.sample(absent, min(80, len(absent))) + dice.sample(foreign, 20)
+                    ),
                 )
 
 

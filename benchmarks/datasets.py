@@ -10,6 +10,8 @@ from pathlib import Path
 from PIL import Image
 
 from snapfind.data_folder import DataFolder
+from snapfind.demo.artwork import draw_pack
+from snapfind.demo.snapshot import photograph
 from snapfind.evaluation.queries import LabelledQuery, read_queries
 from snapfind.importing.sources import read_source
 from snapfind.parallel import parallel_map
@@ -20,6 +22,7 @@ from snapfind_services.gateway.backends import Extracted
 from snapfind_services.settings import Settings
 
 ROOT = Path(os.environ.get("SNAPFIND_DATASETS", Path(__file__).parents[2] / "shared" / "data"))
+DRAWN = 60  # products
 
 
 @dataclass(frozen=True)
@@ -47,6 +50,21 @@ class DataSet:
         if not folder.exists():
             shutil.copytree(self.catalog.parent, folder, copy_function=_copy_in_grey)
         return DataSet(f"{self.name}-grey", folder / self.catalog.name)
+
+
+def drawn(cache: Path) -> DataSet:
+    """Made-up packs of one range: the same bands and lettering, in three colour schemes."""
+    folder = cache / "drawn-files"
+    if not folder.exists():
+        folder.mkdir(parents=True)
+        for seed in range(DRAWN):
+            pack = draw_pack("Morrowleaf", f"Blend {seed}", seed, seed % 3 / 3)
+            pack.save(folder / f"{seed}.jpg")
+            Image.fromarray(photograph(pack, seed)[0]).save(folder / f"{seed}-photo.jpg")
+        for name, ending in (("catalog", ""), ("queries", "-photo")):
+            rows = (f"{seed},{seed}{ending}.jpg\n" for seed in range(DRAWN))
+            (folder / f"{name}.csv").write_text("product_id,image\n" + "".join(rows))
+    return DataSet("drawn", folder / "catalog.csv")
 
 
 def extracted(

@@ -16,10 +16,13 @@ from snapfind.recognition.decision import MATCH_SCORE, softmax
 from snapfind_services.runtime.allocator import keep_freed_memory
 
 PENALTY = 0.01  # on the squared weights
-# What one case counts for. The small sets would otherwise be outvoted, and the small catalogs,
-# of which there are many, would outvote the real ones.
+# What one case counts for: by its set, times by its kind. This says how often each situation is
+# taken to arise. The small sets would otherwise be outvoted, and the many small catalogs would
+# outvote the real ones.
 BY_SET = {"covers": 3.0, "covers-grey": 2.0, "marketplace": 2.0}
-BY_KIND = {"foreign": 3.0, "small": 0.3, "small, absent": 0.3}
+BY_KIND = {"foreign": 3.0, "recoloured": 0.5, "small": 0.5, "small, absent": 0.3}
+# A missing product's photo, by itself. A grocer lists nearly all; a marketplace never does.
+REMOVED = {"covers": 3.0, "grocery": 0.27, "packshots": 0.3, "marketplace": 3.0, "drawn": 1.0}
 
 Cases = Mapping[tuple[str, str], Sequence[Case]]
 
@@ -59,7 +62,7 @@ def main(cache: Path) -> None:
     prints = np.array([case.evidence.by_print[first] for case, first in firsts])
     right = np.array([case.right[first] for case, first in firsts])
     share, split = np.array([share.max() for share in shares]), looks.shape[1]
-    counts = np.array([BY_SET.get(name, 1) * BY_KIND.get(kind, 1) for name, kind in keys])
+    counts = np.array([_count(*key) for key in keys])
 
     def scores(weights: F64) -> F64:
         chance: F64 = share * fusion.presence(looks @ weights[:split], prints @ weights[split:])
@@ -81,8 +84,15 @@ def main(cache: Path) -> None:
     header = ["set", "kind", "photos", "first right", "rightly matched", "wrongly matched"]
     print(tabulate(rows, header, "github", ".1f"))
     bands = np.digitize(score, [0.1, 0.3, 0.5, 0.75, 0.9, 0.97])
-    calibration = [[score[bands == b].mean(), right[bands == b].mean()] for b in np.unique(bands)]
+    calibration = [
+        [np.average(column, weights=counts * (bands == band)) for column in (score, right)]
+        for band in np.unique(bands)
+    ]
     print(tabulate(calibration, ["mean score", "share right"], "github", ".2f"))
+
+
+def _count(name: str, kind: str) -> float:
+    return REMOVED[name] if kind == "removed" else BY_SET.get(name, 1) * BY_KIND.get(kind, 1)
 
 
 def _least(loss: Callable[[F64], np.floating], start: F64) -> F64:

@@ -36,15 +36,16 @@ class Case:
 
 
 def cases(data_set: DataSet, cache: Path) -> Iterator[Case]:
-    queries = [q for n, q in enumerate(data_set.queries) if q.group not in PLAIN or n % 3 == 0]
+    every = enumerate(zip(data_set.queries, data_set.extracted(cache), strict=True))
+    queries = [(q, photo.features) for n, (q, photo) in every if q.group not in PLAIN or n % 3 == 0]
     with data_set.imported(cache) as data, open_gateway(data, Settings()) as gateway:
         for found in parallel_map(functools.partial(_ask, gateway), enumerate(queries)):
             yield from found
 
 
-def _ask(gateway: Gateway, numbered: tuple[int, LabelledQuery]) -> list[Case]:
-    (number, query), calls, pin = numbered, gateway.backends.calls(), gateway.data.record.pin()
-    features = calls.extract(query.image.read_bytes()).features
+def _ask(gateway: Gateway, numbered: tuple[int, tuple[LabelledQuery, bytes]]) -> list[Case]:
+    number, (query, features) = numbered
+    calls, pin = gateway.backends.calls(), gateway.data.record.pin()
     words = calls.quantize(pin, features)
     hits = calls.look_up(pin, Method.PHRASES, words, Quota(frozenset(), SHORTLIST))[0].hits
     references = [hit.reference for hit in hits]

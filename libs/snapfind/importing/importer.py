@@ -27,9 +27,8 @@ class Summary:
     images_added: int = 0
     images_unchanged: int = 0
     failures: list[Failure] = field(default_factory=list)
-    added: list[tuple[str, ReferenceImage]] = field(
-        default_factory=list
-    )  # with where it was listed
+    # Each new image, with where it was listed.
+    added: list[tuple[str, ReferenceImage]] = field(default_factory=list, compare=False)
 
 
 @dataclass(frozen=True)

@@ -21,12 +21,14 @@ from snapfind.verification.verify import Verification
 ALIKE = 10  # products that the embedding adds to a shortlist
 
 # Each is in the order of the columns that `weigh` gives it.
-WHICH = np.array([15.3, 19.1, 49.0, 0.7, -8.8])
-BY_LOOKS = np.array([7.0, 12.3, -1.0, -5.0, -2.0, 0.0, -12.0])
-BY_PRINT = np.array([0.2, 5.3, 10.7, 0.0, 1.7, 4.8, -3.8, -10.9])
+WHICH = np.array([15.1, 23.6, 47.9, 0.8, -9.6])
+BY_LOOKS = np.array(
+    [2.5, 17.4, -0.7, 0.5, -4.5, -6.7, 11.3, -17.0, 9.0, 33.7, -20.1, 21.2, 16.3, -14.5]
+)
+BY_PRINT = np.array([3.0, -2.5, 1.7, 7.0, 4.0, 19.5, 0.0, -2.7, 2.9, -27.3, -7.1])
 
 CHANCE_GEOMETRY = 8.0  # the merit by geometry.WHICH that unrelated images can reach
-CROWD = 5  # a photo that is also near this many products is of a crowded kind, such as sunglasses
+_AIMED = 0.2  # of a photo's side: how far from its centre the product that was aimed at may be
 _SHARPNESS = 15.0  # about what WHICH makes of a similarity
 _LOCATED = 0.3  # the chance, by geometry alone, from which an outline is worth showing
 
@@ -46,10 +48,13 @@ def weigh(
     shortlist: Shortlist,
     verified: Mapping[int, Verification],
     listed: Mapping[int, Listed],
-    size: tuple[int, int],
+    size: tuple[int, int] | None,
     grounding: Grounding,
 ) -> Evidence | None:
-    """Of the products that the record still lists, in a photo of `size`; None if there are none."""
+    """Of the products that the record still lists; None if there are none.
+
+    `size` is the photo's, or None if it is no matter where in it the product is.
+    """
     every = [hit for hit in shortlist.hits if hit.reference in listed]
     if not every:
         return None
@@ -57,13 +62,12 @@ def weigh(
     facts = geometry.evidence(every, owners, verified)
     rows, _ = rank(facts @ geometry.WHICH, owners)
     hits, facts = [every[row] for row in rows], facts[rows]
-    inliers, own, _, colours, edges, agreement, score, one = facts.T
+    inliers, own, _, colours, edges, agreement, whole, _, one = facts.T
     similarity, resemblance, name, text = np.array(
         [(hit.similarity, hit.resemblance, hit.name, hit.text) for hit in hits]
     ).T
     located = logistic(facts @ geometry.PRESENT)
     aside = np.array([_off_centre(verified.get(hit.reference), size) for hit in hits])
-    crowd = max(np.sort(similarity)[-CROWD], 0) if len(hits) >= CROWD else 0
 
     closest = {
         found.product_id: found for hit in shortlist.alike if (found := listed.get(hit.reference))
@@ -81,10 +85,35 @@ def weigh(
         np.logaddexp(0, facts @ geometry.WHICH - CHANCE_GEOMETRY),
         aside * located,  # the shopper aims at the product, and its neighbours show at the edges
     )
-    narrow = (1 - grounding.breadth) * one
-    # Inliers count against looks: where there is print to compare, the print must agree.
-    by_looks = (similarity, resemblance, inliers, crowd * one, narrow, narrow * similarity, one)
-    by_print = (own, colours, edges, agreement, score, similarity, aside, one)
+    experience = grounding.experience**2 * one
+    runners_up = [_nth(cosines, n) * one for cosines in (similarity, resemblance) for n in (2, 5)]
+    by_looks = (
+        similarity,
+        resemblance,
+        inliers,  # they count against looks: where there is print to compare, the print must agree
+        (1 - grounding.breadth) * one,
+        runners_up[1],  # high for a crowded kind, such as sunglasses
+        experience,
+        # A metric that has seen many real photos shows more. A sibling that the catalog lacks
+        # resembles the product closely, and yet is less similar by the metric than it should be.
+        *(experience**2 * column for column in (similarity, resemblance, *runners_up, one)),
+        one,
+    )
+    clash = np.minimum(agreement, 0)  # the same artwork in other colours
+    at_edge = np.maximum(aside - _AIMED, 0)
+    by_print = (
+        own,
+        inliers,
+        colours,
+        edges,
+        agreement,
+        clash,
+        whole,
+        experience,
+        similarity,
+        at_edge,
+        one,
+    )
     tables = [np.column_stack(columns) for columns in (which, by_looks, by_print)]
     return Evidence(candidates, tables[0], tables[1], tables[2], text)
 
@@ -112,6 +141,11 @@ def presence(by_looks: F64, by_print: F64) -> F64:
     return 1 - logistic(-by_looks) * logistic(-by_print)
 
 
+def _nth(values: F64, n: int) -> float:
+    """The nth largest, or the smallest of fewer."""
+    return float(np.sort(values)[-min(n, len(values))])
+
+
 def _against_other_names(name: F64, similarity: F64) -> F64:
     """Names compete only with names: a product without a telling one neither gains nor loses."""
     named = name != 0
@@ -120,7 +154,7 @@ def _against_other_names(name: F64, similarity: F64) -> F64:
     return np.where(named, name - name[named] @ softmax(_SHARPNESS * similarity[named]), 0)
 
 
-def _off_centre(verification: Verification | None, size: tuple[int, int]) -> float:
-    if verification is None:
+def _off_centre(verification: Verification | None, size: tuple[int, int] | None) -> float:
+    if verification is None or size is None:
         return 0
     return float(np.hypot(*(np.clip(verification.outline / size, 0, 1).mean(axis=0) - 0.5)))

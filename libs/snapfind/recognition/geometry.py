@@ -19,8 +19,8 @@ SHARED = 0.7
 
 # Two logistic models over the columns of `evidence`, fitted on labelled queries by
 # benchmarks/fit_geometry.py. WHICH compares products; PRESENT asks whether one is there at all.
-WHICH = np.array([0.0, 1.4, 2.5, 5.5, 7.7, 3.3, 0.0, 0.0])
-PRESENT = np.array([0.0, 0.7, 1.5, 0.3, 3.5, 1.9, 1.1, -5.5])
+WHICH = np.array([0.0, 1.4, 2.5, 5.5, 7.7, 3.3, 0.0, 0.0, 0.0])
+PRESENT = np.array([0.0, 0.5, 2.2, 0.0, 0.4, 2.0, 4.3, 1.0, -4.8])
 
 NO_BONUS: Mapping[str, float] = {}
 
@@ -53,8 +53,8 @@ def decide(
 def evidence(
     hits: Sequence[Hit], products: Sequence[str], verified: Mapping[int, Verification]
 ) -> F64:
-    """(hits, 8): ln inliers, ln inliers of its own, the four likenesses, the index's score, 1."""
-    facts = np.zeros((len(hits), 8))
+    """(hits, 9): ln inliers, ln inliers of its own, the five likenesses, the index's score, 1."""
+    facts = np.zeros((len(hits), 9))
     found = {
         row: verified[hit.reference] for row, hit in enumerate(hits) if hit.reference in verified
     }
@@ -63,13 +63,13 @@ def evidence(
     for row, verification in found.items():
         inliers = verification.inliers
         weights[row, inliers[:, QUERY]] = np.exp(inliers[:, DISTANCE] / -INLIER_FALLOFF)
-        facts[row, 2:6] = verification.likeness
+        facts[row, 2:7] = verification.likeness
     weights = weights[:, weights.any(axis=0)]
     owners = np.array(products)
     for row in found:
         rivals = weights[owners != owners[row]].max(axis=0, initial=0)
         facts[row, 1] = np.log1p(np.maximum(weights[row] - SHARED * rivals, 0).sum())
     facts[:, 0] = np.log1p(weights.sum(axis=1))
-    facts[:, 6] = [hit.score / (hits[0].score or 1) for hit in hits]
-    facts[:, 7] = 1
+    facts[:, 7] = [hit.score / (hits[0].score or 1) for hit in hits]
+    facts[:, 8] = 1
     return facts

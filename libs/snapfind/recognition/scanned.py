@@ -10,7 +10,7 @@ from snapfind.catalog.searchable import Listed
 from snapfind.recognition.decision import Candidate, Decision
 from snapfind.recognition.places import inside
 
-EVEN_CHANCE = 0.05  # added to the score of each product that shares a barcode, before comparing
+EVEN_CHANCE = 0.1  # added to the score of each product that shares a barcode, before comparing
 SAME_PLACE = 0.5  # barcodes nearer than this many of their lengths are one, read in two ways
 
 

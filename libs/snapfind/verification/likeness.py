@@ -38,10 +38,11 @@ class Palette:
 def likeness(
     model: Homography, inliers: F32, query: Palette, reference: Palette, product: Bools
 ) -> F64:
-    """(4,) from -1 to 1, around the (n, 2) matched points of the reference.
+    """(5,) from -1 to 1, around the (n, 2) matched points of the reference.
 
     The correlation of colours near them, of colours widely, and of edges; then the agreement of
-    colours near them, which unlike a correlation is high when both images have none.
+    colours near them, which unlike a correlation is high when both images have none. Last, the
+    correlation of edges over the whole product, which is low if only a logo or a band is shared.
     """
     height, width = product.shape
     seen = cv2.warpPerspective(
@@ -65,7 +66,7 @@ def _zoom(x: float, y: float) -> F64:
 @kernel
 def _correlations(ours: F32, theirs: F32, away: F32, product: Bools) -> F64:
     # For each correlation: the weight, then sums of xy, xx and yy, and of each channel's x and y.
-    sums = np.zeros((3, 10))
+    sums = np.zeros((4, 10))
     for row in range(1, ours.shape[0] - 1):
         for column in range(1, ours.shape[1] - 1):
             around = theirs[row - 1, column, 0] + theirs[row + 1, column, 0]
@@ -79,6 +80,7 @@ def _correlations(ours: F32, theirs: F32, away: F32, product: Bools) -> F64:
             sums[0, 0] += near
             sums[1, 0] += wide
             sums[2, 0] += near
+            sums[3, 0] += 1
             grey = (ours[row, column, 0] + ours[row, column, 1] + ours[row, column, 2]) / 3
             other = (theirs[row, column, 0] + theirs[row, column, 1] + theirs[row, column, 2]) / 3
             for k in range(3):
@@ -90,27 +92,26 @@ def _correlations(ours: F32, theirs: F32, away: F32, product: Bools) -> F64:
                     _add(sums, 0, near, x, y)
                     sums[0, 4 + k] += near * x
                     sums[0, 7 + k] += near * y
-                    for down, across in ((1, 0), (0, 1)):
-                        x = (
-                            ours[row + down, column + across, k]
-                            - ours[row - down, column - across, k]
-                        )
-                        y = (
-                            theirs[row + down, column + across, k]
-                            - theirs[row - down, column - across, k]
-                        )
+                for down, across in ((1, 0), (0, 1)):
+                    x = ours[row + down, column + across, k] - ours[row - down, column - across, k]
+                    y = (
+                        theirs[row + down, column + across, k]
+                        - theirs[row - down, column - across, k]
+                    )
+                    _add(sums, 3, 1.0, x, y)
+                    if near:
                         _add(sums, 2, near, x, y)
 
-    correlations = np.empty(4)
-    for i in range(3):
+    correlations = np.empty(5)
+    for i in range(4):
         weight = sums[i, 0] + 1e-9
         xy, xx, yy = sums[i, 1] / weight, sums[i, 2] / weight, sums[i, 3] / weight
         for k in range(3):
             x, y = sums[i, 4 + k] / weight, sums[i, 7 + k] / weight
             xy, xx, yy = xy - x * y, xx - x * x, yy - y * y
-        noise = _EDGE_NOISE if i == 2 else _COLOUR_NOISE
+        noise = _EDGE_NOISE if i >= 2 else _COLOUR_NOISE
         trust = weight / (weight + _FEW_PIXELS)
-        correlations[i] = trust * xy / math.sqrt((xx + noise) * (yy + noise))
+        correlations[4 if i == 3 else i] = trust * xy / math.sqrt((xx + noise) * (yy + noise))
         if i == 0:
             correlations[3] = trust * (2 * xy + noise) / (xx + yy + noise)
     return correlations

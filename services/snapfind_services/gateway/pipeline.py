@@ -84,9 +84,9 @@ class Pipeline:
         return with_barcodes(decision, scans)
 
     def contest(
-        self, features: bytes, embedding: bytes = b"", without: frozenset[str] = frozenset()
+        self, features: bytes, embedding: bytes = b"", others: frozenset[str] = frozenset()
     ) -> Contest:
-        """Which product these features are of, leaving out the products `without`."""
+        """Which product these features are of, if not of the `others` that the photo shows."""
         how, calls, pin, watch = self.how, self.calls, self.pin, self.watch
         alike = ALIKE_WITH_TEXT if how.text else fusion.ALIKE
         with watch.stage("quantize"):
@@ -103,11 +103,12 @@ class Pipeline:
             )
         with watch.stage("decide"), self.record.reading() as connection:
             named = listed(connection, references, how.wanted)
-            named = {r: entry for r, entry in named.items() if entry.product_id not in without}
+            named = {r: entry for r, entry in named.items() if entry.product_id not in others}
             bonus = self._bonus(connection, {entry.product_id for entry in named.values()})
             photo, evidence = Features.from_bytes(features), None
             if query.codes:
-                evidence = fusion.weigh(found, verified, named, photo.size, query.grounding)
+                size = None if others else photo.size  # of several, none need be in the middle
+                evidence = fusion.weigh(found, verified, named, size, query.grounding)
             if evidence:
                 return Contest(fusion.decide(evidence, bonus), photo, verified, evidence)
             return Contest(

@@ -10,7 +10,7 @@ OFFER = {"product_id": "p1", "price": "1.10", "currency": "eur"}
 
 
 def files(data):
-    return [path for path in (data.path / "blobs").rglob("*") if path.is_file()]
+    return [path for path in data.path.glob("blobs/*/*/*")]
 
 
 @pytest.mark.parametrize(
@@ -102,9 +102,9 @@ def test_a_refused_image_leaves_no_file(data, monkeypatch):
 
 def test_only_old_files_without_a_row_are_swept(data):
     kept = add_product(data, 1).reference
-    orphan = data.images.blobs.add(b"old", b"old")
+    orphan = data.images.blobs.add(b"old", b"old", b"old")
     for path in files(data):
         os.utime(path, (0, 0))
-    young = data.images.blobs.add(b"young", b"young")
+    young = data.images.blobs.add(b"young", b"young", b"")
     data.images.sweep()
     assert {int(path.name, 16) for path in files(data)} == {kept, young} - {orphan}

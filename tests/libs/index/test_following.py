@@ -51,7 +51,8 @@ def test_random_edits_leave_exactly_the_published_images_indexed(data, monkeypat
 def test_a_second_opening_reads_the_snapshot_and_then_follows_the_first(data):
     add_product(data, 1)
     before = indexed(data)
-    shutil.move(data.path / "blobs", data.path / "away")
+    for folder in ("images", "features"):
+        shutil.move(data.path / "blobs" / folder, data.path / "away" / folder)
     with DataFolder(data.path) as other:
         assert indexed(other) == before
         shutil.copytree(data.path / "away", data.path / "blobs", dirs_exist_ok=True)

@@ -9,6 +9,7 @@ from snapfind_services.gateway.http.endpoint import PATH_FIELD
 from tests.support.processes import json_lines, ok, serving, snapfind
 
 RECOGNIZE = "/snapfind.v1.RecognitionService/Recognize"
+SEARCHES = (RECOGNIZE, "/snapfind.v1.RecognitionService/FindSimilar")
 REFUSALS = {"UNAUTHENTICATED", "PERMISSION_DENIED"}
 
 
@@ -47,7 +48,7 @@ def test_every_call_asks_for_the_right_key(guarded, holder):
     for call in CALLS.values():
         if holder in ("nobody", "unknown", "revoked"):
             expected = "UNAUTHENTICATED"
-        elif holder == "admin" or (call.method == RECOGNIZE and holder != "photos"):
+        elif holder == "admin" or (call.method in SEARCHES and holder != "photos"):
             expected = None
         else:
             expected = "PERMISSION_DENIED"
