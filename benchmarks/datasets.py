@@ -60,7 +60,9 @@ def drawn(cache: Path) -> DataSet:
         for seed in range(DRAWN):
             pack = draw_pack("Morrowleaf", f"Blend {seed}", seed, seed % 3 / 3)
             pack.save(folder / f"{seed}.jpg")
-            Image.fromarray(photograph(pack, seed)[0]).save(folder / f"{seed}-photo.jpg")
+            # Every other photo is as sharp and square as a scan.
+            photo = Image.fromarray(photograph(pack, seed)[0]) if seed % 2 else pack
+            photo.save(folder / f"{seed}-photo.jpg", quality=60)
         for name, ending in (("catalog", ""), ("queries", "-photo")):
             rows = (f"{seed},{seed}{ending}.jpg\n" for seed in range(DRAWN))
             (folder / f"{name}.csv").write_text("product_id,image\n" + "".join(rows))

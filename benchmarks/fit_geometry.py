@@ -25,6 +25,7 @@ from snapfind_services.settings import Settings
 
 PENALTY = 0.02  # on the squared weights
 PLAIN = ("produce", "customer")  # groups with little print; a third of them is plenty
+WHOLE = [6, 7]  # the columns that say whether all of a product is there, not which it is
 ABSENT_EVERY = 4  # one query in this many is also asked with its product taken away
 
 
@@ -77,6 +78,11 @@ def _fit(loss: Callable[[F64], float], columns: int) -> F64:
     return np.asarray(best.x).round(1) + 0.0
 
 
+def _surprise(case: Case, weights: F64) -> float:
+    merits = case.facts @ weights
+    return float(logsumexp(merits) - logsumexp(merits[case.right]))
+
+
 def main(cache: Path) -> None:
     """Print WHICH and PRESENT. CACHE keeps the imported catalogs between runs."""
     keep_freed_memory()
@@ -86,7 +92,7 @@ def main(cache: Path) -> None:
     # Only print can be told apart by geometry; the rest would teach WHICH nothing but noise.
     solvable = [case for case in found if (case.facts[case.right, 0] > np.log(5)).any()]
     which = _fit(
-        lambda w: sum(logsumexp(c.facts @ w) - logsumexp(c.facts[c.right] @ w) for c in solvable),
+        lambda w: sum(_surprise(case, w * ~np.isin(range(columns), WHOLE)) for case in solvable),
         columns,
     )
     ranked = [rank(case.facts @ which, case.products) for case in found]

@@ -48,6 +48,11 @@ class Decision:
         return best if best and best.score >= MATCH_SCORE else None
 
     @property
+    def belief(self) -> float:
+        """The chance that the photo shows any of the candidates."""
+        return sum(candidate.score for candidate in self.candidates)
+
+    @property
     def detections(self) -> list[Candidate]:
         return [self.match, *self.others] if self.match else self.others
 

@@ -21,11 +21,11 @@ from snapfind.verification.verify import Verification
 ALIKE = 10  # products that the embedding adds to a shortlist
 
 # Each is in the order of the columns that `weigh` gives it.
-WHICH = np.array([15.1, 23.6, 47.9, 0.8, -9.6])
+WHICH = np.array([15.1, 23.7, 48.1, 0.8, -9.6])
 BY_LOOKS = np.array(
-    [2.5, 17.4, -0.7, 0.5, -4.5, -6.7, 11.3, -17.0, 9.0, 33.7, -20.1, 21.2, 16.3, -14.5]
+    [2.9, 16.9, -0.8, 0.5, -4.9, -6.4, 11.2, -16.9, 9.0, 34.6, -20.0, 22.1, 15.2, -14.2]
 )
-BY_PRINT = np.array([3.0, -2.5, 1.7, 7.0, 4.0, 19.5, 0.0, -2.7, 2.9, -27.3, -7.1])
+BY_PRINT = np.array([3.3, -3.4, 1.1, 12.0, 4.8, 13.7, -0.4, -11.9, -1.2, 1.4, -29.7, -7.1])
 
 CHANCE_GEOMETRY = 8.0  # the merit by geometry.WHICH that unrelated images can reach
 _AIMED = 0.2  # of a photo's side: how far from its centre the product that was aimed at may be
@@ -62,7 +62,7 @@ def weigh(
     facts = geometry.evidence(every, owners, verified)
     rows, _ = rank(facts @ geometry.WHICH, owners)
     hits, facts = [every[row] for row in rows], facts[rows]
-    inliers, own, _, colours, edges, agreement, whole, _, one = facts.T
+    inliers, own, _, colours, edges, agreement, whole, evenness, _, one = facts.T
     similarity, resemblance, name, text = np.array(
         [(hit.similarity, hit.resemblance, hit.name, hit.text) for hit in hits]
     ).T
@@ -109,6 +109,7 @@ def weigh(
         agreement,
         clash,
         whole,
+        -evenness,
         experience,
         similarity,
         at_edge,

@@ -7,11 +7,17 @@ import numpy as np
 from snapfind.arrays import F32, F64, Bools
 from snapfind.features.extraction import Features
 from snapfind.features.keypoints import SCALE
+from snapfind.recognition.decision import Decision
 from snapfind.verification.verify import Verification
 
 MOST_PLACES = 12
 # A reference with this many inliers outside the known products is worth another search.
 PROMISING_INLIERS = 12
+
+
+def of_product(decision: Decision) -> F64 | None:
+    """The outline of the first candidate, if it was located."""
+    return decision.candidates[0].outline if decision.candidates else None
 
 
 def inside(points: F32 | F64, outlines: Iterable[F64]) -> Bools:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 import sqlalchemy as sa
 
+from snapfind.arrays import F64
 from snapfind.catalog.filters import Tags
 from snapfind.catalog.scanning import bearers, has_barcodes
 from snapfind.catalog.searchable import listed
@@ -12,7 +13,7 @@ from snapfind.catalog.wording import words_found
 from snapfind.features.extraction import Features
 from snapfind.index.shortlist import Quota
 from snapfind.recognition import fusion, geometry, places
-from snapfind.recognition.decision import Candidate, Decision
+from snapfind.recognition.decision import MATCH_SCORE, Decision
 from snapfind.recognition.method import Method
 from snapfind.recognition.scanned import Scan, with_barcodes
 from snapfind.recognition.stopwatch import Stopwatch
@@ -116,25 +117,24 @@ class Pipeline:
             )
 
     def _with_other_products(self, first: Contest, whole: Extracted) -> Decision:
-        """Search what the best candidate leaves of the photo, then what the next one leaves."""
-        best = next(iter(first.decision.candidates), None)
-        if not best or best.outline is None:
+        """Find the places that hold a product, then give each a contest without the others."""
+        outline = places.of_product(first.decision)
+        if outline is None or not places.promising(first.verified.values(), outline):
             return first.decision
-        if not places.promising(first.verified.values(), best.outline):
-            return first.decision
-        outlines, others = [best.outline], dict[str, Candidate]()
-        while len(outlines) < places.MOST_PLACES:
+        outlines = list[F64]()
+        while outline is not None and len(outlines) < places.MOST_PLACES:
+            outlines.append(outline)
             rest = self.contest(places.outside(first.photo, outlines).to_bytes()).decision
-            found = rest.match or next(iter(rest.choices), None)
-            if not found or found.outline is None:
-                break
-            outlines.append(found.outline)
-            if rest.match and found.listed.product_id != best.listed.product_id:
-                others.setdefault(found.listed.product_id, found)
+            outline = places.of_product(rest) if rest.belief >= MATCH_SCORE else None
         if len(outlines) == 1:
             return first.decision
-        # Products that are elsewhere are no rivals for the main one's place.
-        main = places.outside(first.photo, outlines[1:]).to_bytes()
+        main, *elsewhere = (
+            places.outside(first.photo, outlines[:i] + outlines[i + 1 :]).to_bytes()
+            for i in range(len(outlines))
+        )
+        found = filter(None, (self.contest(place).decision.match for place in elsewhere))
+        others = {match.listed.product_id: match for match in found}
+        others.pop(first.decision.candidates[0].listed.product_id, None)  # a second of the same
         decision = self.contest(main, whole.embedding, frozenset(others)).decision
         return replace(decision, others=list(others.values()))
 

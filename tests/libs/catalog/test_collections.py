@@ -10,7 +10,7 @@ OFFER = {"product_id": "p1", "price": "1.10", "currency": "eur"}
 
 
 def files(data):
-    return [path for path in data.path.glob("blobs/*/*/*")]
+    return list(data.path.glob("blobs/*/*/*"))
 
 
 @pytest.mark.parametrize(

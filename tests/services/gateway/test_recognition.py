@@ -88,11 +88,12 @@ def test_a_black_and_white_product_is_matched(data, ask):
     "photo",
     [
         photo_file(9),
+        pack_file(8),
         encode_jpeg(clutter(0)),
         saved(Image.new("RGB", (1, 1))),
         saved(Image.new("L", (900, 2))),
     ],
-    ids=["another product", "clutter", "a pixel", "a strip"],
+    ids=["another product", "one with the same band", "clutter", "a pixel", "a strip"],
 )
 def test_what_is_not_in_the_catalog_gets_no_match(ask, photo):
     answer = ask(photo)
