@@ -22,7 +22,7 @@ PENALTY = 0.01  # on the squared weights
 BY_SET = {"covers": 3.0, "covers-grey": 2.0, "marketplace": 2.0}
 BY_KIND = {"foreign": 3.0, "recoloured": 0.5, "small": 0.5, "small, absent": 0.3}
 # A missing product's photo, by itself. A grocer lists nearly all; a marketplace never does.
-REMOVED = {"covers": 3.0, "grocery": 0.27, "packshots": 0.3, "marketplace": 3.0, "drawn": 1.0}
+REMOVED = {"covers": 3.0, "grocery": 0.27, "packshots": 0.3, "marketplace": 3.0, "drawn": 3.0}
 
 Cases = Mapping[tuple[str, str], Sequence[Case]]
 

@@ -10,7 +10,7 @@ import typer
 from scipy.optimize import minimize
 from scipy.special import expit, logsumexp
 
-from benchmarks.datasets import SETS, DataSet
+from benchmarks.datasets import SETS, DataSet, drawn
 from snapfind.arrays import F64, Bools
 from snapfind.catalog.searchable import listed
 from snapfind.evaluation.queries import LabelledQuery
@@ -86,7 +86,7 @@ def _surprise(case: Case, weights: F64) -> float:
 def main(cache: Path) -> None:
     """Print WHICH and PRESENT. CACHE keeps the imported catalogs between runs."""
     keep_freed_memory()
-    sets = [*SETS.values(), SETS["covers"].in_grey(cache)]
+    sets = [*SETS.values(), SETS["covers"].in_grey(cache), drawn(cache)]
     found = [case for data_set in sets for case in cases(data_set, cache)]
     columns = found[0].facts.shape[1]
     # Only print can be told apart by geometry; the rest would teach WHICH nothing but noise.

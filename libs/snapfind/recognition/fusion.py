@@ -23,9 +23,9 @@ ALIKE = 10  # products that the embedding adds to a shortlist
 # Each is in the order of the columns that `weigh` gives it.
 WHICH = np.array([15.1, 23.7, 48.1, 0.8, -9.6])
 BY_LOOKS = np.array(
-    [2.9, 16.9, -0.8, 0.5, -4.9, -6.4, 11.2, -16.9, 9.0, 34.6, -20.0, 22.1, 15.2, -14.2]
+    [3.0, 16.8, -0.8, 0.6, -5.0, -6.3, 11.0, -16.5, 8.8, 34.9, -19.7, 21.4, 15.0, -14.2]
 )
-BY_PRINT = np.array([3.3, -3.4, 1.1, 12.0, 4.8, 13.7, -0.4, -11.9, -1.2, 1.4, -29.7, -7.1])
+BY_PRINT = np.array([3.5, -3.7, 0.0, 12.4, 5.4, 15.7, 0.0, -14.5, -1.4, 1.4, -30.1, -7.1])
 
 CHANCE_GEOMETRY = 8.0  # the merit by geometry.WHICH that unrelated images can reach
 _AIMED = 0.2  # of a photo's side: how far from its centre the product that was aimed at may be

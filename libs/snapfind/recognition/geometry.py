@@ -17,12 +17,12 @@ INLIER_FALLOFF = 40_000
 # An inlier that another product also explains keeps only the rest of its weight.
 SHARED = 0.7
 # Glare and curves make the whole agree this much less than the matched part. More is a shared band.
-UNEVEN = 0.3
+UNEVEN = 0.2
 
 # Two logistic models over the columns of `evidence`, fitted on labelled queries by
 # benchmarks/fit_geometry.py. WHICH compares products; PRESENT asks whether one is there at all.
 WHICH = np.array([0.0, 1.4, 2.5, 5.5, 7.7, 3.3, 0.0, 0.0, 0.0, 0.0])
-PRESENT = np.array([0.0, 0.5, 2.2, 0.0, 1.7, 2.0, 3.0, 4.1, 0.9, -5.0])
+PRESENT = np.array([0.0, 0.4, 1.6, 0.0, 3.3, 2.0, 2.1, 7.4, 1.0, -5.1])
 
 NO_BONUS: Mapping[str, float] = {}
 
@@ -56,7 +56,7 @@ def evidence(
     hits: Sequence[Hit], products: Sequence[str], verified: Mapping[int, Verification]
 ) -> F64:
     """(hits, 10): ln inliers, ln inliers of its own, the five likenesses, minus how much better
-    the edges agree near the inliers than over the whole product, the index's score, and 1."""
+    the edges agree near the inliers than edges or colours do widely, the index's score, and 1."""
     facts = np.zeros((len(hits), 10))
     found = {
         row: verified[hit.reference] for row, hit in enumerate(hits) if hit.reference in verified
@@ -73,7 +73,7 @@ def evidence(
         rivals = weights[owners != owners[row]].max(axis=0, initial=0)
         facts[row, 1] = np.log1p(np.maximum(weights[row] - SHARED * rivals, 0).sum())
     facts[:, 0] = np.log1p(weights.sum(axis=1))
-    facts[:, 7] = np.minimum(facts[:, 6] - facts[:, 4] + UNEVEN, 0)
+    facts[:, 7] = np.minimum(np.maximum(facts[:, 6], facts[:, 3]) - facts[:, 4] + UNEVEN, 0)
     facts[:, 8] = [hit.score / (hits[0].score or 1) for hit in hits]
     facts[:, 9] = 1
     return facts

@@ -56,11 +56,11 @@ def test_a_confirmed_photo_is_kept_once_cropped_and_without_its_position(data, c
 
 def test_a_confirmed_photo_teaches_a_side_that_the_catalog_lacked(model, data, catalog, ask):
     add_product(data, 1)
-    assert not ask(pack_file(8)).HasField("match")
-    catalog.ConfirmPhoto(api.ConfirmPhotoRequest(product_id="p1", image=photo_file(8)))
-    assert ask(pack_file(8)).match == "p1"
+    assert not ask(pack_file(8, 0.6)).HasField("match")
+    catalog.ConfirmPhoto(api.ConfirmPhotoRequest(product_id="p1", image=photo_file(8, 0.6)))
+    assert ask(pack_file(8, 0.6)).match == "p1"
     with pytest.raises(grpc.RpcError, match="no product 'p2'"):
-        catalog.ConfirmPhoto(api.ConfirmPhotoRequest(product_id="p2", image=photo_file(8)))
+        catalog.ConfirmPhoto(api.ConfirmPhotoRequest(product_id="p2", image=photo_file(8, 0.6)))
 
 
 def test_a_query_stores_nothing_and_a_deleted_product_leaves_nothing(model, data, ask):

@@ -88,7 +88,7 @@ def test_a_black_and_white_product_is_matched(data, ask):
     "photo",
     [
         photo_file(9),
-        pack_file(8),
+        photo_file(8),
         encode_jpeg(clutter(0)),
         saved(Image.new("RGB", (1, 1))),
         saved(Image.new("L", (900, 2))),
