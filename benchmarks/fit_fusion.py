@@ -23,6 +23,9 @@ BY_SET = {"covers": 3.0, "covers-grey": 2.0, "marketplace": 2.0}
 BY_KIND = {"foreign": 3.0, "recoloured": 0.5, "small": 0.5, "small, absent": 0.3}
 # A missing product's photo, by itself. A grocer lists nearly all; a marketplace never does.
 REMOVED = {"covers": 3.0, "grocery": 0.27, "packshots": 0.3, "marketplace": 3.0, "drawn": 3.0}
+# Log-odds taken from a metric with full experience. How often it matches a missing sibling varies
+# widely with which products are missing, so the fit to a few removals is too bold.
+CAUTION = 0.7
 
 Cases = Mapping[tuple[str, str], Sequence[Case]]
 
@@ -72,6 +75,7 @@ def main(cache: Path) -> None:
         lambda w: -counts @ np.log(np.where(right, scores(w), 1 - scores(w)) + 1e-9),
         np.concatenate([fusion.BY_LOOKS, fusion.BY_PRINT]),
     )
+    weights[split - 2] -= CAUTION
     fitted = {"WHICH": which, "BY_LOOKS": weights[:split], "BY_PRINT": weights[split:]}
     for name, constants in fitted.items():
         print(f"{name} = np.array({constants.tolist()})")

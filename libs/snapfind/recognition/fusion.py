@@ -23,7 +23,7 @@ ALIKE = 10  # products that the embedding adds to a shortlist
 # Each is in the order of the columns that `weigh` gives it.
 WHICH = np.array([15.1, 23.7, 48.1, 0.8, -9.6])
 BY_LOOKS = np.array(
-    [3.0, 16.8, -0.8, 0.6, -5.0, -6.3, 11.0, -16.5, 8.8, 34.9, -19.7, 21.4, 15.0, -14.2]
+    [3.0, 16.8, -0.8, 0.6, -5.0, -6.3, 11.0, -16.5, 8.8, 34.9, -19.7, 21.4, 14.3, -14.2]
 )
 BY_PRINT = np.array([3.5, -3.7, 0.0, 12.4, 5.4, 15.7, 0.0, -14.5, -1.4, 1.4, -30.1, -7.1])
 
