@@ -13,7 +13,7 @@ import numpy as np
 
 from benchmarks.datasets import SETS
 from snapfind.arrays import F32
-from snapfind.embedding.files import REPOSITORY, REVISION
+from snapfind.networks.files import SIGLIP
 from snapfind.embedding.layout import unit
 from snapfind.embedding.model import shared_model
 from snapfind.imaging.decoding import decode
@@ -29,7 +29,7 @@ def main() -> None:
     names = [listing.fields["name"].lower() for listing in listings][::3]
     with tempfile.TemporaryDirectory() as folder:
         exchange, script = Path(folder) / "exchange", Path(__file__).with_name("in_transformers.py")
-        exchange.write_bytes(pickle.dumps((REPOSITORY, REVISION, photos, names)))
+        exchange.write_bytes(pickle.dumps((SIGLIP.repository, SIGLIP.revision, photos, names)))
         subprocess.run(["uv", "run", "--quiet", "--script", script, exchange], check=True)
         of_photos, of_names = pickle.loads(exchange.read_bytes())
     _compare("photos", photos, lambda pixels: model.image_tower()(pixels).pooled, of_photos)

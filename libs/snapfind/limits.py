@@ -4,6 +4,8 @@ MEGABYTE = 1024 * 1024
 
 IMAGE_BYTES = 32 * MEGABYTE
 IMAGE_PIXELS = 250_000_000
+AUDIO_BYTES = 32 * MEGABYTE
+AUDIO_SECONDS = 30
 # An image in base64, and room for the fields around it.
 REQUEST_BYTES = IMAGE_BYTES * 4 // 3 + MEGABYTE
 JSON_BYTES = 4 * MEGABYTE  # an HTTP request without an image

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from snapfind.arrays import F32, U8
-from snapfind.embedding.files import FILES, TOKENIZER, WEIGHTS, locate
+from snapfind.networks.files import SIGLIP
 from snapfind.embedding.layout import Embedding, unit
 
 if TYPE_CHECKING:
@@ -31,14 +31,14 @@ class Model:
 
     def fetch(self, *, download: bool = True) -> list[Path]:
         """The model's files, downloaded with progress if they are not on this machine."""
-        return [locate(name, self._folder, download=download) for name in FILES]
+        return SIGLIP.fetch(self._folder, download=download)
 
     def image_tower(self) -> "ImageTower":
         with self._loading:
             if not self._images:
                 from snapfind.embedding.vision import ImageTower
 
-                self._images = ImageTower(locate(WEIGHTS, self._folder))
+                self._images = ImageTower(self.fetch(download=False)[0])
             return self._images
 
     def text_tower(self) -> "TextTower":
@@ -46,7 +46,7 @@ class Model:
             if not self._texts:
                 from snapfind.embedding.text import TextTower
 
-                self._texts = TextTower(*(locate(n, self._folder) for n in (WEIGHTS, TOKENIZER)))
+                self._texts = TextTower(*self.fetch(download=False))
             return self._texts
 
     def embed(self, pixels: U8) -> Embedding:

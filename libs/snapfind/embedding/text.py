@@ -7,7 +7,9 @@ from safetensors import safe_open
 from tokenizers import Tokenizer, Truncation
 
 from snapfind.arrays import F32
-from snapfind.embedding.network import Network, Tower, ops, token_input
+from snapfind.embedding.encoder import EPSILON, encode
+from snapfind.embedding.layout import WIDTH
+from snapfind.networks.graph import Network, Weights, ops, source
 
 LENGTH = 64  # tokens; the tower was trained on exactly this many, padding included
 
@@ -15,19 +17,16 @@ LENGTH = 64  # tokens; the tower was trained on exactly this many, padding inclu
 class TextTower:
     def __init__(self, weights: Path, tokenizer: Path) -> None:
         self._tokenizer = Tokenizer.from_file(str(tokenizer)).compile()
-        # Half of the file is this table, so its rows are read as they are needed.
-        self._table = safe_open(weights, "np").get_slice(
-            "text_model.embeddings.token_embedding.weight"
-        )
-        tower, source = Tower(weights, "text_model"), token_input(LENGTH)
-        layers = tower.encode(ops.add(source, tower["embeddings.position_embedding.weight"]))
+        tower, tokens = Weights(weights, "text_model", EPSILON), source(LENGTH, WIDTH)
+        self._table = tower.rows("embeddings.token_embedding.weight")  # half of the file
+        layers = encode(tower, ops.add(tokens, tower["embeddings.position_embedding.weight"]))
         last = ops.gather(layers[-1], LENGTH - 1, 1)
         self._network = Network(
-            source, [tower.exact_linear(tower.norm(last, "final_layer_norm"), "head")]
+            [tokens], [tower.exact_linear(tower.norm(last, "final_layer_norm"), "head")]
         )
 
     def __call__(self, text: str) -> F32:
         """The (WIDTH,) embedding, which compares with an image's pooled one."""
         ids = self._tokenizer.encode(text.lower(), truncation=Truncation(LENGTH)).ids
-        (embedding,) = self._network(np.concatenate([self._table[i : i + 1] for i in ids]))
+        (embedding,) = self._network(np.concatenate([self._table[i : i + 1] for i in ids])[None])
         return np.asarray(embedding[0], np.float32)

@@ -8,16 +8,8 @@ from PIL import Image
 
 from snapfind.arrays import F32, U8
 from snapfind.embedding.layout import WIDTH
-from snapfind.embedding.network import (
-    HEAD_WIDTH,
-    HEADS,
-    Network,
-    Node,
-    Tower,
-    ops,
-    standardized,
-    token_input,
-)
+from snapfind.embedding.encoder import EPSILON, GELU, HEADS, encode
+from snapfind.networks.graph import HEAD_WIDTH, Network, Node, Weights, ops, source
 
 GRID, PATCH = 14, 16  # patches along a side, and pixels along a patch
 MIDDLE_LAYER = 8
@@ -35,28 +27,29 @@ class Patches:
 
 class ImageTower:
     def __init__(self, weights: Path) -> None:
-        tower, source = Tower(weights, "vision_model"), token_input(GRID**2)
+        tower, tokens = Weights(weights, "vision_model", EPSILON), source(GRID**2, WIDTH)
         # The convolution's patches do not overlap, so it is one product of matrices.
         filters = tower["embeddings.patch_embedding.weight"].transpose(0, 2, 3, 1)
         offsets = tower["embeddings.position_embedding.weight"]
         offsets += tower["embeddings.patch_embedding.bias"]
-        layers = tower.encode(
-            ops.add(ops.matmul(source, filters.reshape(WIDTH, -1), False, True), offsets)
+        layers = encode(
+            tower,
+            ops.add(ops.matmul(tokens, filters.reshape(WIDTH, -1), False, True), offsets)
         )
         final = tower.norm(layers[-1], "post_layernorm")
-        middle = standardized(layers[MIDDLE_LAYER - 1])
-        self._network = Network(source, [*_pool(tower, final), final, middle])
+        middle = tower.standardized(layers[MIDDLE_LAYER - 1])
+        self._network = Network([tokens], [*_pool(tower, final), final, middle])
 
     def __call__(self, pixels: U8) -> Patches:
         """Of (height, width, 3) sRGB pixels."""
         square = Image.fromarray(pixels).resize((GRID * PATCH,) * 2, Image.Resampling.BILINEAR)
         patches = np.asarray(square).reshape(GRID, PATCH, GRID, -1).swapaxes(1, 2)
         tokens = patches.reshape(GRID**2, -1) / np.float32(127.5) - 1
-        pooled, *others = (output[0] for output in self._network(tokens))
+        pooled, *others = (output[0] for output in self._network(tokens[None]))
         return Patches(pooled[0], *others)
 
 
-def _pool(tower: Tower, patches: Node) -> tuple[Node, Node]:
+def _pool(tower: Weights, patches: Node) -> tuple[Node, Node]:
     """Attention pooling. Its one query is a constant, so that is folded into the keys."""
     queries, keys, values = tower["head.attention.in_proj_weight"].reshape(3, HEADS, -1, WIDTH)
     query_bias, _, value_bias = tower["head.attention.in_proj_bias"].reshape(3, HEADS, -1)
@@ -67,4 +60,4 @@ def _pool(tower: Tower, patches: Node) -> tuple[Node, Node]:
     seen = ops.reshape(ops.matmul(attention, patches, False, False), [HEADS, 1, WIDTH], False)
     mixed = ops.reshape(ops.matmul(seen, values, False, True), [1, 1, WIDTH], False)
     x = tower.exact_linear(ops.add(mixed, value_bias.ravel()), "head.attention.out_proj")
-    return ops.add(x, tower.perceptron(tower.norm(x, "head.layernorm"), "head.mlp")), attention
+    return ops.add(x, tower.perceptron(tower.norm(x, "head.layernorm"), "head.mlp", GELU)), attention

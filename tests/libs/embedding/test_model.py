@@ -31,7 +31,7 @@ def test_any_text_has_an_embedding(model, text):
 
 
 def test_the_runtime_is_loaded_without_its_telemetry():
-    code = "import sys, snapfind.embedding.network; print(*sys.modules)"
+    code = "import sys, snapfind.networks.graph; print(*sys.modules)"
     assert "telemetry" not in subprocess.check_output([sys.executable, "-c", code], text=True)
 
 

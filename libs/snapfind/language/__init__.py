@@ -1,0 +1,1 @@
+"""From a sentence to the things that it asks to see."""

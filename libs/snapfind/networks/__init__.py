@@ -1,0 +1,1 @@
+"""Pretrained transformers: finding their files, and running them on OpenVINO."""

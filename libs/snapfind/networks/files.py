@@ -1,0 +1,49 @@
+"""Where a model's files are: in a folder that the user names, or in the Hugging Face cache."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from snapfind.errors import ConflictError
+
+WEIGHTS, TOKENIZER = FILES = ("model.safetensors", "tokenizer.json")
+
+
+@dataclass(frozen=True)
+class Published:
+    repository: str
+    revision: str
+    setting: str  # the variable that names a folder with its files
+
+    def fetch(self, folder: Path | None, *, download: bool) -> list[Path]:
+        """Each of FILES. The network is used only with `download`, and only for a missing one."""
+        if not folder:
+            return [self._cached(name, download=download) for name in FILES]
+        if missing := [name for name in FILES if not (folder / name).is_file()]:
+            raise ConflictError(
+                f"the model folder {folder} has no {missing[0]}, of {self.repository}"
+            )
+        return [folder / name for name in FILES]
+
+    def _cached(self, name: str, *, download: bool) -> Path:
+        from huggingface_hub import hf_hub_download
+
+        try:
+            found = hf_hub_download(
+                self.repository, name, revision=self.revision, local_files_only=not download
+            )
+        except Exception as error:  # the client raises its HTTP library's errors and its own
+            cause = f"cannot be downloaded ({error})" if download else "is not on this machine"
+            raise ConflictError(
+                f"the model {self.repository} {cause}; get it with `snapfind model`, or name a "
+                f"folder that has it in {self.setting}"
+            ) from error
+        return Path(found)
+
+
+# Stored embeddings depend on these very weights.
+SIGLIP = Published(
+    "google/siglip2-base-patch16-224", "75de2d55ec2d0b4efc50b3e9ad70dba96a7b2fa2", "SNAPFIND_MODEL"
+)
+WHISPER = Published(
+    "openai/whisper-small.en", "e8727524f962ee844a7319d92be39ac1bd25655a", "SNAPFIND_SPEECH_MODEL"
+)
