@@ -12,7 +12,10 @@ from snapfind.catalog.references import ReferenceImages
 from snapfind.embedding.model import shared_model
 from snapfind.errors import InvalidInputError
 from snapfind.generations.shelf import Shelf
-from snapfind.generations.training import Trainer
+from snapfind.generations.catalog_trainer import CatalogTrainer
+from snapfind.generations.generation import Generation, starter_generation
+from snapfind.library.library import Library
+from snapfind.exemplars.gallery import Gallery
 from snapfind.index.catalog_index import CatalogIndex
 from snapfind.storage.blobs import Blobs
 from snapfind.storage.record import Record
@@ -39,21 +42,15 @@ class DataFolder:
         self.offers = Offers(self.record, self.products, self.stores)
         self.reviews = Reviews(self.record)
         self.keys = Keys(self.record)
-        self.shelf = Shelf(blobs)
-        self.index = CatalogIndex(
-            self.record, self.images.blobs, self.embeddings, self.shelf, path / "indexes"
-        )
-        self.trainer = Trainer(
-            self.record,
-            self.images,
-            self.embeddings,
-            self.shelf,
-            self.index,
-            path / "training.lock",
-        )
+        self.shelf = Shelf(blobs, "generations", Generation.from_bytes, starter_generation)
+        self.index = CatalogIndex(self.record, self.images.blobs, self.embeddings, self.shelf, path / "indexes")
+        self.trainer = CatalogTrainer(self.images, self.embeddings, self.shelf, self.index, path / "training.lock")
+        self.library = Library(self.record, blobs, self.model, path)
+        self.gallery = Gallery(self.library, path / "exemplars.lock")
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:
+        self.library.text.close()
         self.record.close()

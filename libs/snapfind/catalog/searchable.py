@@ -7,7 +7,8 @@ from dataclasses import dataclass
 import sqlalchemy as sa
 
 from snapfind.catalog.filters import Tags, tags
-from snapfind.storage.record import Record
+from snapfind.storage.record import Record, changed_after
+from snapfind.index.segment import Entry
 from snapfind.storage.schema import changes, products, reference_images, state
 
 _PUBLISHED = (
@@ -29,16 +30,6 @@ _BY_REFERENCE = _PUBLISHED.where(
 
 
 @dataclass(frozen=True)
-class Entry:
-    """What an index holds of a product."""
-
-    product_id: str
-    tags: Tags
-    references: tuple[int, ...]
-    name: str  # with its category
-
-
-@dataclass(frozen=True)
 class Listed:
     """A reference that shoppers may be shown."""
 
@@ -52,16 +43,9 @@ def changes_after(record: Record, change: int, most: int) -> tuple[int, dict[str
 
     None stands for one that is deleted, a draft or without images.
     """
-    log = (
-        sa.select(changes.c.number, changes.c.subject_id)
-        .where(changes.c.number > change, changes.c.subject == "product")
-        .order_by(changes.c.number)
-        .limit(most)
-    )
     with record.reading() as connection:
-        rows = connection.execute(log).all()
-        last = connection.execute(sa.select(state.c.change)).scalar_one()
-        changed: dict[str, Entry | None] = dict.fromkeys(row.subject_id for row in rows)
+        reached, ids = changed_after(connection, "product", change, most)
+        changed: dict[str, Entry | None] = dict.fromkeys(ids)
         images = connection.execute(_BY_PRODUCT, {"ids": list(changed)}).all()
     images = sorted(images, key=lambda row: (row.product_id, row.reference_image_id))
     for product_id, group in itertools.groupby(images, lambda row: row.product_id):
@@ -72,7 +56,7 @@ def changes_after(record: Record, change: int, most: int) -> tuple[int, dict[str
         changed[product_id] = Entry(
             product_id, tags(first.category, first.labels), references, name
         )
-    return rows[-1].number if len(rows) == most else last, changed
+    return reached, changed
 
 
 def listed(

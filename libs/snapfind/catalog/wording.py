@@ -1,11 +1,11 @@
 """How well products' own words fit the few that a shopper adds to a photo."""
 
 import re
-import unicodedata
 from collections.abc import Collection
 
 import sqlalchemy as sa
 
+from snapfind.language.spelling import folded
 from snapfind.storage.schema import products
 
 DESCRIPTION_WORTH = 0.5  # of a word there, against one in a name, category or label
@@ -28,6 +28,6 @@ def words_found(connection: sa.Connection, ids: Collection[str], text: str) -> d
 
 def _words(text: str) -> set[str]:
     """Without case, accents or a plural's s. "1,5L" is two words, and the same as "1.5 l"."""
-    plain = re.sub(r"[\u0300-\u036f]", "", unicodedata.normalize("NFKD", text).casefold())
+    plain = folded(text)
     words = re.findall(r"\d+(?:[.,]\d+)?|[^\W\d_]+", plain)
     return {re.sub(r"(?<=\w{3})s$", "", word).replace(",", ".") for word in words}

@@ -10,6 +10,7 @@ from snapfind.storage.packing import pack, unpack
 # Raise it when the model or its use changes: stored embeddings are then computed again.
 FORMAT = 1
 WIDTH = 768
+GRID = 14  # patches along a side
 
 # (3, WIDTH), each row of length 1.
 #   SUBJECT  the last layer's patches, averaged over the thing that the image is of

@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 # The heads of the model's own pooling that look at the object. The others look at its
 # surroundings, or at patches that the network uses as scratch space.
 SUBJECT_HEADS = [0, 1, 5, 7]
+KEYWORDS_KEPT = 2_000
 
 
 class Model:
@@ -60,6 +61,12 @@ class Model:
     def embed_text(self, text: str) -> F32:
         """(WIDTH,) of length 1, for a name or a few words on a thing."""
         return unit(self.text_tower()(f"a photo of {text}."))
+
+    @functools.lru_cache(KEYWORDS_KEPT)  # noqa: B019  # a process has one model, and keeps it
+    def embed_keyword(self, keyword: str) -> F32:
+        """(2, WIDTH): to compare with pooled embeddings, and with patches."""
+        text = self.embed_text(keyword)
+        return np.stack([text, unit(np.einsum("o,ow->w", text, self.image_tower().through_pooling))])
 
 
 @functools.cache

@@ -7,11 +7,11 @@ import numpy as np
 from PIL import Image
 
 from snapfind.arrays import F32, U8
-from snapfind.embedding.layout import WIDTH
+from snapfind.embedding.layout import GRID, WIDTH
 from snapfind.embedding.encoder import EPSILON, GELU, HEADS, encode
 from snapfind.networks.graph import HEAD_WIDTH, Network, Node, Weights, ops, source
 
-GRID, PATCH = 14, 16  # patches along a side, and pixels along a patch
+PATCH = 16  # pixels along a side
 MIDDLE_LAYER = 8
 
 
@@ -38,6 +38,9 @@ class ImageTower:
         )
         final = tower.norm(layers[-1], "post_layernorm")
         middle = tower.standardized(layers[MIDDLE_LAYER - 1])
+        # The pooling is nearly linear in each patch; this map takes text back through it.
+        values = tower["head.attention.in_proj_weight"][2 * WIDTH :]
+        self.through_pooling = tower["head.attention.out_proj.weight"] @ values
         self._network = Network([tokens], [*_pool(tower, final), final, middle])
 
     def __call__(self, pixels: U8) -> Patches:

@@ -13,6 +13,7 @@ from snapfind.catalog.reference_embeddings import ReferenceEmbeddings
 from snapfind.embedding.metric import Metric, fit_metric
 from snapfind.errors import NotFoundError
 from snapfind.parallel import parallel_map
+from snapfind.storage.originals import surviving
 from snapfind.storage.schema import reference_images
 
 REAL_PICTURES = 6_000  # of products that have several
@@ -53,22 +54,14 @@ class Lessons:
         return cls(sample, connection.execute(PICTURED).scalar_one(), groups)
 
     def fit(self, embeddings: ReferenceEmbeddings) -> Metric:
-        real = parallel_map(lambda group: _surviving(embeddings.of, group), self.groups)
+        real = parallel_map(lambda group: surviving(embeddings.of, group), self.groups)
         made_up = parallel_map(
-            lambda reference: _surviving(embeddings.with_made_up, [reference]),
+            lambda reference: surviving(embeddings.with_made_up, [reference]),
             self.sample[:MADE_UP_FROM],
         )
         return fit_metric(
-            _surviving(embeddings.of, self.sample),
+            list(surviving(embeddings.of, self.sample).values()),
             self.products,
-            [np.stack(group) for group in real if group],
-            list(itertools.chain.from_iterable(made_up)),
+            [np.stack(list(group.values())) for group in real if group],
+            [copies for found in made_up for copies in found.values()],
         )
-
-
-def _surviving(load: Callable[[int], F32], references: Sequence[int]) -> list[F32]:
-    found = []
-    for reference in references:
-        with suppress(NotFoundError):  # deleted since the record was read
-            found.append(load(reference))
-    return found

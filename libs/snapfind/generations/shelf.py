@@ -1,44 +1,50 @@
 """Stored generations, by number."""
 
 import threading
+from collections.abc import Callable
+from typing import Generic, Protocol, TypeVar
 
 from cachetools import LRUCache, cachedmethod
 
 from snapfind.errors import NotFoundError, StoredFormatError
-from snapfind.generations.generation import Generation, starter_generation
 from snapfind.storage.blobs import Blobs
 
-STARTER = 0  # the number of a new catalog's generation, which is computed rather than stored
+STARTER = 0  # the number of the first generation, which is computed rather than stored
 OPEN_GENERATIONS = 2  # the current one, and the one that queries in flight have pinned
 
 
-class Shelf:
-    def __init__(self, blobs: Blobs) -> None:
-        self._blobs = blobs
-        self._open: LRUCache[int, Generation] = LRUCache(OPEN_GENERATIONS)
+class Storable(Protocol):
+    def to_bytes(self) -> bytes: ...
+
+
+G = TypeVar("G", bound=Storable)
+
+
+class Shelf(Generic[G]):
+    def __init__(
+        self, blobs: Blobs, folder: str, read: Callable[[bytes], G], starter: Callable[[], G]
+    ) -> None:
+        self._blobs, self._folder, self._read, self._starter = blobs, folder, read, starter
+        self._open: LRUCache[int, G] = LRUCache(OPEN_GENERATIONS)
         self._loading = threading.Condition()
 
     @cachedmethod(
         lambda self: self._open, lambda _, number: number, condition=lambda self: self._loading
     )
-    def get(self, number: int) -> Generation:
+    def get(self, number: int) -> G:
         if number == STARTER:
-            return starter_generation()
+            return self._starter()
         try:
-            return Generation.from_bytes(self._blobs.get(_name(number)))
+            return self._read(self._blobs.get(f"{self._folder}/{number}"))
         except (NotFoundError, StoredFormatError) as error:
             raise StoredFormatError(
                 f"generation {number} cannot be read ({error}); `snapfind rebuild` makes a new one"
             ) from error
 
-    def put(self, number: int, generation: Generation) -> None:
-        self._blobs.put(_name(number), generation.to_bytes(), precious=True)
+    def put(self, number: int, generation: G) -> None:
+        self._blobs.put(f"{self._folder}/{number}", generation.to_bytes(), precious=True)
 
     def delete(self, number: int) -> None:
-        self._blobs.delete(_name(number))
+        self._blobs.delete(f"{self._folder}/{number}")
         with self._loading:
             self._open.pop(number, None)
-
-
-def _name(number: int) -> str:
-    return f"generations/{number}"

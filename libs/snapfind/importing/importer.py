@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from snapfind.catalog.models import ReferenceImage
-from snapfind.catalog.references import sha256
+from snapfind.catalog.pictured import sha256
 from snapfind.data_folder import DataFolder
 from snapfind.embedding.layout import pack_vectors
 from snapfind.errors import AlreadyExistsError, SnapfindError

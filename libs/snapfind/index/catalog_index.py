@@ -1,27 +1,36 @@
 """The catalog's index: "this partition's filtered top k", for any generation."""
 
 import math
-import shutil
-import threading
-from dataclasses import dataclass
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
-from cachetools import LRUCache
 
+from snapfind.arrays import I32
 from snapfind.catalog.reference_blobs import ReferenceBlobs
 from snapfind.catalog.reference_embeddings import ReferenceEmbeddings
+from snapfind.catalog.searchable import changes_after
+from snapfind.embedding.layout import WIDTH
 from snapfind.errors import InvalidInputError
 from snapfind.features.keypoints import Keypoints
-from snapfind.generations.shelf import OPEN_GENERATIONS, Shelf
-from snapfind.index.follower import Follower
-from snapfind.index.phrase_postings import intersect
-from snapfind.index.shortlist import Quota, Shortlist, shortlist
+from snapfind.generations.generation import Generation
+from snapfind.generations.shelf import Shelf
+from snapfind.index.following import FollowedIndex
+from snapfind.index.phrase_postings import PhrasePostings, intersect
+from snapfind.index.segment import Entry
+from snapfind.index.shortlist import ProductPostings, Quota, Shortlist, shortlist
 from snapfind.index.vectors import Vectors
-from snapfind.phrases.candidates import QUERY_ALTERNATIVES, phrase_candidates
+from snapfind.index.word_postings import WordPostings
+from snapfind.phrases.candidates import QUERY_ALTERNATIVES, Phrases, phrase_candidates
 from snapfind.recognition.method import Method
+from snapfind.storage.originals import surviving
 from snapfind.storage.record import Pin, Record
 from snapfind.vocabulary.tree import Words
+
+# The words and the selected phrases of each reference of a product, and their vectors.
+Described = tuple[list[tuple[I32, Phrases]], Vectors]
 
 
 @dataclass(frozen=True)
@@ -43,19 +52,19 @@ class IndexSize:
     vector_bytes: int
 
 
-class CatalogIndex:
+class CatalogIndex(FollowedIndex[Generation, Described, ProductPostings]):
+    postings = ProductPostings
+
     def __init__(
         self,
         record: Record,
         blobs: ReferenceBlobs,
         embeddings: ReferenceEmbeddings,
-        shelf: Shelf,
+        shelf: Shelf[Generation],
         folder: Path,
     ) -> None:
-        self._record, self._blobs, self._shelf, self._folder = record, blobs, shelf, folder
-        self._embeddings = embeddings
-        self._open: LRUCache[int, list[Follower]] = LRUCache(OPEN_GENERATIONS)
-        self._opening = threading.Lock()
+        super().__init__(record, shelf, folder)
+        self._blobs, self._embeddings = blobs, embeddings
 
     def look_up(
         self, pin: Pin, number: int, query: LookUp, patience: float = math.inf
@@ -66,7 +75,7 @@ class CatalogIndex:
         """
         follower = self._followers(pin)[number]
         idf = follower.generation.idf
-        if query.words and not _within(query.words[1], len(idf)):
+        if query.words and not ((query.words[1] >= 0) & (query.words[1] < len(idf))).all():
             raise InvalidInputError(f"the words are not of generation {pin.generation}")
         if query.vectors and not follower.generation.metric:
             raise InvalidInputError(f"generation {pin.generation} has no embeddings")
@@ -75,51 +84,39 @@ class CatalogIndex:
         if not query.words:
             scores = [np.zeros(len(part.live)) for part in parts]
         elif query.method is Method.WORDS:
-            scores = [part.segment.words.cosines(query.words[1][:, 0], idf) for part in parts]
+            scores = [p.segment.postings.words.cosines(query.words[1][:, 0], idf) for p in parts]
         else:
             keypoints, words = query.words
-            phrases = phrase_candidates(
-                keypoints, np.ascontiguousarray(words[:, :QUERY_ALTERNATIVES])
-            )
-            scores = intersect(phrases, [(part.segment.phrases, part.live) for part in parts])
+            phrases = phrase_candidates(keypoints, np.ascontiguousarray(words[:, :QUERY_ALTERNATIVES]))
+            scores = intersect(phrases, [(p.segment.postings.phrases, p.live) for p in parts])
         return shortlist(parts, scores, query.vectors, query.quota), partition.applied
 
-    def catch_up(self, pin: Pin) -> None:
-        for follower in self._followers(pin):
-            follower.reach(pin.change)
-
     def size(self, pin: Pin) -> IndexSize:
-        parts = [part for f in self._followers(pin) for part in f.reach(pin.change).segments]
-        phrases, words, vectors = (
-            sum(array.nbytes for part in parts for array in vars(getattr(part.segment, k)).values())
-            for k in ("phrases", "words", "vectors")
+        references = sum(part.size for part in self.catch_up(pin))
+        words = self._shelf.get(pin.generation).tree.size
+        return IndexSize(references, words, *self.bytes_by_kind(pin).values())
+
+    def changes_after(self, change: int, most: int) -> tuple[int, dict[str, Entry | None]]:
+        return changes_after(self._record, change, most)
+
+    def describe(self, generation: Generation, entry: Entry) -> tuple[Entry, Described] | None:
+        features, metric = self._blobs.surviving_features(entry.references), generation.metric
+        embeddings = surviving(self._embeddings.of, features) if metric else {}
+        if not (kept := tuple(embeddings if metric else features)):
+            return None
+        vectors = Vectors.none(len(kept))
+        if metric:
+            name = np.zeros(WIDTH, np.float32)
+            if re.search(r"[^\W\d_]", entry.name):  # a number says nothing of looks
+                name = self._embeddings.of_name(min(kept), entry.name)
+            vectors = Vectors.of_product(metric, np.stack(list(embeddings.values())), name)
+        slots = generation.describe([features[reference] for reference in kept])
+        return replace(entry, references=kept), (slots, vectors)
+
+    def build(self, generation: Generation, described: Sequence[Described]) -> ProductPostings:
+        slots = [slot for of_product, _ in described for slot in of_product]
+        return ProductPostings(
+            PhrasePostings.of([phrases for _, phrases in slots], generation.tree.size),
+            WordPostings.of([words for words, _ in slots], generation.idf),
+            Vectors.joined([vectors for _, vectors in described]),
         )
-        vocabulary = self._shelf.get(pin.generation).tree.size
-        return IndexSize(sum(part.size for part in parts), vocabulary, phrases, words, vectors)
-
-    def drop(self, generation: int) -> None:
-        with self._opening:
-            self._open.pop(generation, None)
-        shutil.rmtree(self._folder / str(generation), ignore_errors=True)
-
-    def _followers(self, pin: Pin) -> list[Follower]:
-        generation, folder = self._shelf.get(pin.generation), self._folder / str(pin.generation)
-        with self._opening:
-            if pin.generation not in self._open:
-                self._open[pin.generation] = [
-                    Follower(
-                        self._record,
-                        self._blobs,
-                        self._embeddings,
-                        generation,
-                        n,
-                        pin.partitions,
-                        folder / str(n),
-                    )
-                    for n in range(pin.partitions)
-                ]
-            return self._open[pin.generation]
-
-
-def _within(words: Words, count: int) -> bool:
-    return bool(((words >= 0) & (words < count)).all())

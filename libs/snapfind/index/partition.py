@@ -1,40 +1,40 @@
-"""A partition of the catalog's index at one point of the change log. Changes make a new one."""
+"""A partition of an index at one point of the change log. Changes make a new one."""
 
 import zlib
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
-from snapfind.catalog.searchable import Entry
-from snapfind.index.segment import MOST_SLOTS, LiveSegment, Segment, merge_segments
+from typing import Generic
+from snapfind.index.segment import MOST_SLOTS, Entry, P, LiveSegment, Segment, merge_segments
 
 # A segment is merged into the one before when that is no more than this many times as large.
 # Higher means fewer segments for a query to search, and more merging for a write.
 MERGE_RATIO = 8
 
 
-def partition_of(product_id: str, partitions: int) -> int:
+def partition_of(key: str, partitions: int) -> int:
     """A product lives whole in one partition, so selection and filters never span two."""
-    return zlib.crc32(product_id.encode()) % partitions
+    return zlib.crc32(key.encode()) % partitions
 
 
 @dataclass(frozen=True)
-class Partition:
+class Partition(Generic[P]):
     """Segments, oldest and largest first."""
 
     applied: int = 0  # the number of the last change it holds
-    segments: tuple[LiveSegment, ...] = ()
+    segments: tuple[LiveSegment[P], ...] = ()
 
-    def entry(self, product_id: str) -> Entry | None:
+    def entry(self, key: str) -> Entry | None:
         for part in self.segments:
-            position = part.segment.positions.get(product_id)
+            position = part.segment.positions.get(key)
             if position is not None and position not in part.gone:
                 return part.segment.entries[position]
         return None
 
     def changed(
-        self, applied: int, removed: Collection[str], added: Sequence[Segment]
-    ) -> "Partition":
-        segments: list[LiveSegment] = []
+        self, applied: int, removed: Collection[str], added: Sequence[Segment[P]]
+    ) -> "Partition[P]":
+        segments: list[LiveSegment[P]] = []
         for part in self.segments:
             positions = part.segment.positions
             gone = part.gone.union(positions[name] for name in removed if name in positions)
@@ -44,7 +44,7 @@ class Partition:
         return Partition(applied, tuple(segments))
 
 
-def _append(segments: list[LiveSegment], part: LiveSegment) -> None:
+def _append(segments: list[LiveSegment[P]], part: LiveSegment[P]) -> None:
     if not part.size:
         return
     tail, size = [part], part.size

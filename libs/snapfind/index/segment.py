@@ -1,30 +1,38 @@
-"""A segment: the postings of some whole products, never changed once built."""
+"""A segment: the postings of some whole products or photos, never changed once built."""
 
 import uuid
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import Generic, TypeVar
 
 import numpy as np
 
-from snapfind.arrays import F32, I32, I64, Bools
-from snapfind.catalog.searchable import Entry
-from snapfind.index.phrase_postings import SLOT_BITS, PhrasePostings
-from snapfind.index.vectors import Vectors
-from snapfind.index.word_postings import WordPostings
-from snapfind.phrases.candidates import Phrases
+from snapfind.arrays import I64, Bools
+from snapfind.catalog.filters import Tags
+from snapfind.index.phrase_postings import SLOT_BITS
 
 MOST_SLOTS = 1 << SLOT_BITS
+# A dataclass of kinds of postings. Each kind is a dataclass of arrays, with a `merged` method.
+P = TypeVar("P")
+
+
+@dataclass(frozen=True)
+class Entry:
+    """What an index holds of a product or a photo."""
+
+    key: str  # its id
+    tags: Tags
+    references: tuple[int, ...]
+    name: str  # a product's, with its category
 
 
 @dataclass(frozen=True, eq=False)
-class Segment:
-    """Slots follow the entries: the first product's references, then the second's."""
+class Segment(Generic[P]):
+    """Slots follow the entries: the first one's references, then the second's."""
 
     entries: tuple[Entry, ...]
-    phrases: PhrasePostings
-    words: WordPostings
-    vectors: Vectors
+    postings: P
     name: str = field(default_factory=lambda: uuid.uuid4().hex)
 
     @cached_property
@@ -45,14 +53,14 @@ class Segment:
     @cached_property
     def positions(self) -> dict[str, int]:
         """The position in `entries` of each product."""
-        return {entry.product_id: position for position, entry in enumerate(self.entries)}
+        return {entry.key: position for position, entry in enumerate(self.entries)}
 
 
 @dataclass(frozen=True)
-class LiveSegment:
+class LiveSegment(Generic[P]):
     """A segment without the products that have since changed or gone."""
 
-    segment: Segment
+    segment: Segment[P]
     gone: frozenset[int] = frozenset()  # positions in `entries`
 
     @cached_property
@@ -65,37 +73,16 @@ class LiveSegment:
         return int(np.count_nonzero(self.live))
 
 
-@dataclass(frozen=True)
-class Described:
-    """A product, ready to be indexed."""
-
-    entry: Entry
-    slots: list[tuple[I32, Phrases]]  # the words and the selected phrases of each reference
-    vectors: Vectors
-
-
-def build_segment(products: Sequence[Described], idf: F32) -> Segment:
-    slots = [slot for product in products for slot in product.slots]
-    return Segment(
-        tuple(product.entry for product in products),
-        PhrasePostings.of([phrases for _, phrases in slots], len(idf)),
-        WordPostings.of([words for words, _ in slots], idf),
-        Vectors.joined([product.vectors for product in products]),
-    )
-
-
-def merge_segments(parts: Sequence[LiveSegment]) -> Segment:
+def merge_segments(parts: Sequence[LiveSegment[P]]) -> Segment[P]:
     """One segment with what is live in `parts`, which must fit MOST_SLOTS."""
     starts = np.cumsum([0, *(part.size for part in parts)])
     moved = [
-        (part.segment, np.where(part.live, start + np.cumsum(part.live) - 1, -1))
+        (vars(part.segment.postings), np.where(part.live, start + np.cumsum(part.live) - 1, -1))
         for part, start in zip(parts, starts, strict=False)
     ]
-    return Segment(
-        tuple(
-            e for part in parts for i, e in enumerate(part.segment.entries) if i not in part.gone
-        ),
-        PhrasePostings.merged([(segment.phrases, moves) for segment, moves in moved]),
-        WordPostings.merged([(segment.words, moves) for segment, moves in moved]),
-        Vectors.joined([part.segment.vectors.take(np.flatnonzero(part.live)) for part in parts]),
-    )
+    kinds = {
+        name: type(kind).merged([(postings[name], moves) for postings, moves in moved])
+        for name, kind in moved[0][0].items()
+    }
+    entries = (e for part in parts for i, e in enumerate(part.segment.entries) if i not in part.gone)
+    return Segment(tuple(entries), type(parts[0].segment.postings)(**kinds))

@@ -8,12 +8,21 @@ import numpy as np
 
 from snapfind.arrays import F64
 from snapfind.catalog.filters import Tags
+from snapfind.index.phrase_postings import PhrasePostings
+from snapfind.index.word_postings import WordPostings
 from snapfind.index.segment import LiveSegment, Segment
 from snapfind.index.vectors import NAME, RESEMBLANCE, SIMILARITY, TEXT, Vectors
 
 # At most this many references of one product are shortlisted, to leave room for its look-alikes.
 REFERENCES_PER_PRODUCT = 5
 TEXT_PULL = 2.5  # what a cosine with the query's text is worth, in cosines with its photo
+
+
+@dataclass(frozen=True)
+class ProductPostings:
+    phrases: PhrasePostings
+    words: WordPostings
+    vectors: Vectors
 
 
 @dataclass(frozen=True)
@@ -61,7 +70,7 @@ class Shortlist:
 
 
 def shortlist(
-    parts: Sequence[LiveSegment], scores: Sequence[F64], photo: Vectors | None, quota: Quota
+    parts: Sequence[LiveSegment[ProductPostings]], scores: Sequence[F64], photo: Vectors | None, quota: Quota
 ) -> Shortlist:
     """The best that pass the filter, given the (slots,) scores of each segment of a partition.
 
@@ -82,7 +91,7 @@ def shortlist(
     return Shortlist.merged(lists, quota)
 
 
-def _best_slots(part: LiveSegment, scores: F64, floor: float, quota: Quota) -> Iterator[int]:
+def _best_slots(part: LiveSegment[ProductPostings], scores: F64, floor: float, quota: Quota) -> Iterator[int]:
     slots, seen, left = (
         np.flatnonzero(part.live & (scores > floor)),
         Counter[int](),
@@ -104,14 +113,14 @@ def _best_slots(part: LiveSegment, scores: F64, floor: float, quota: Quota) -> I
 class _Looks:
     """One segment's products, compared with one photo."""
 
-    def __init__(self, segment: Segment, photo: Vectors) -> None:
+    def __init__(self, segment: Segment[ProductPostings], photo: Vectors) -> None:
         self._segment, self._photo = segment, photo
         every, starts = np.arange(len(segment.owners)), segment.starts
-        self._shares = segment.vectors.scores(photo, SIMILARITY, every)
+        self._shares = segment.postings.vectors.scores(photo, SIMILARITY, every)
         self._similarity = np.add.reduceat(self._shares, starts[:-1])
         self._text = np.zeros_like(self._similarity)
         if photo.scales[0, TEXT]:
-            sums = np.add.reduceat(segment.vectors.scores(photo, TEXT, every), starts[:-1])
+            sums = np.add.reduceat(segment.postings.vectors.scores(photo, TEXT, every), starts[:-1])
             self._text = sums / np.diff(starts)
 
     def best_slots(self, gone: frozenset[int], quota: Quota) -> Iterator[int]:
@@ -131,7 +140,7 @@ class _Looks:
             int(segment.references[slot]),
             score,
             similarity=float(self._similarity[owner]),
-            resemblance=float(segment.vectors.scores(self._photo, RESEMBLANCE, own).max()),
+            resemblance=float(segment.postings.vectors.scores(self._photo, RESEMBLANCE, own).max()),
             text=float(self._text[owner]),
-            name=float(segment.vectors.scores(self._photo, NAME, own[:1])[0]),
+            name=float(segment.postings.vectors.scores(self._photo, NAME, own[:1])[0]),
         )

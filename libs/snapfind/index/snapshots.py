@@ -6,25 +6,20 @@ import logging
 import shutil
 import zlib
 from pathlib import Path
-from typing import Any
+from typing import Any, get_type_hints
 
 import numpy as np
 
-from snapfind.catalog.searchable import Entry
 from snapfind.index.partition import Partition
-from snapfind.index.phrase_postings import PhrasePostings
-from snapfind.index.segment import LiveSegment, Segment
-from snapfind.index.vectors import Vectors
-from snapfind.index.word_postings import WordPostings
+from snapfind.index.segment import Entry, LiveSegment, P, Segment
 from snapfind.storage.record import Record
 
 FORMAT = 1
 _MANIFEST = "manifest.json"
-_POSTINGS = {"phrases": PhrasePostings, "words": WordPostings, "vectors": Vectors}
 _log = logging.getLogger(__name__)
 
 
-def load_snapshot(folder: Path, known: Partition, record: Record) -> Partition:
+def load_snapshot(folder: Path, known: Partition[P], record: Record, kinds: type[P]) -> Partition[P]:
     """The stored partition if it is ahead of `known`, whose segments are reused; else `known`.
 
     A snapshot that is damaged or of another format is ignored: replaying the log replaces it.
@@ -39,7 +34,7 @@ def load_snapshot(folder: Path, known: Partition, record: Record) -> Partition:
             raise ValueError("it followed another record")
         loaded = {part.segment.name: part.segment for part in known.segments}
         segments = (
-            LiveSegment(loaded.get(name) or _load_segment(folder / name), frozenset(gone))
+            LiveSegment(loaded.get(name) or _load_segment(folder / name, kinds), frozenset(gone))
             for name, gone in manifest["segments"]
         )
         return Partition(manifest["applied"], tuple(segments))
@@ -48,7 +43,7 @@ def load_snapshot(folder: Path, known: Partition, record: Record) -> Partition:
         return known
 
 
-def save_snapshot(folder: Path, partition: Partition, record: Record) -> Partition:
+def save_snapshot(folder: Path, partition: Partition[P], record: Record) -> Partition[P]:
     """Store `partition`, and return it with its new segments mapped from the disk."""
     segments = []
     for part in partition.segments:
@@ -56,7 +51,7 @@ def save_snapshot(folder: Path, partition: Partition, record: Record) -> Partiti
         is_new = not (place / _MANIFEST).exists()
         if is_new:
             _save_segment(place, part.segment)
-        segments.append(LiveSegment(_load_segment(place), part.gone) if is_new else part)
+        segments.append(LiveSegment(_load_segment(place, type(part.segment.postings)), part.gone) if is_new else part)
     names = {part.segment.name: sorted(part.gone) for part in segments}
     _write(
         folder,
@@ -73,19 +68,19 @@ def save_snapshot(folder: Path, partition: Partition, record: Record) -> Partiti
     return Partition(partition.applied, tuple(segments))
 
 
-def _save_segment(folder: Path, segment: Segment) -> None:
+def _save_segment(folder: Path, segment: Segment[P]) -> None:
     folder.mkdir(parents=True, exist_ok=True)
     checksums = {}
-    for kind in _POSTINGS:
-        for name, array in vars(getattr(segment, kind)).items():
+    for kind, postings in vars(segment.postings).items():
+        for name, array in vars(postings).items():
             path = folder / f"{kind}.{name}.npy"
             np.save(path, array)
             checksums[path.name] = zlib.crc32(array.data)
-    entries = [(e.product_id, sorted(e.tags), e.references, e.name) for e in segment.entries]
+    entries = [(e.key, sorted(e.tags), e.references, e.name) for e in segment.entries]
     _write(folder, {"checksums": checksums, "entries": entries})
 
 
-def _load_segment(folder: Path) -> Segment:
+def _load_segment(folder: Path, kinds: type[P]) -> Segment[P]:
     manifest = json.loads((folder / _MANIFEST).read_bytes())
 
     def mapped(name: str) -> Any:
@@ -98,13 +93,13 @@ def _load_segment(folder: Path) -> Segment:
 
     postings = {
         kind: cls(*(mapped(f"{kind}.{field.name}.npy") for field in dataclasses.fields(cls)))
-        for kind, cls in _POSTINGS.items()
+        for kind, cls in get_type_hints(kinds).items()
     }
     entries = tuple(
-        Entry(product_id, frozenset(tags), tuple(held), name)
-        for product_id, tags, held, name in manifest["entries"]
+        Entry(key, frozenset(tags), tuple(held), name)
+        for key, tags, held, name in manifest["entries"]
     )
-    return Segment(entries, name=folder.name, **postings)
+    return Segment(entries, kinds(**postings), folder.name)
 
 
 def _write(folder: Path, manifest: dict[str, Any]) -> None:

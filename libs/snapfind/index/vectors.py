@@ -58,23 +58,31 @@ class Vectors:
 
     @classmethod
     def _rounded(cls, *parts: F32) -> "Vectors":
-        scales = [np.abs(part).max(axis=1, keepdims=True) / 127 for part in parts]
-        codes = [np.rint(p / np.maximum(s, 1e-12)) for p, s in zip(parts, scales, strict=True)]
-        return cls(np.hstack(codes).astype(np.int8), np.hstack(scales).astype(np.float32))
+        codes, scales = zip(*map(rounded, parts), strict=True)
+        return cls(np.hstack(codes), np.stack(scales, axis=1))
 
-    def take(self, slots: I64) -> "Vectors":
-        return Vectors(self.codes[slots], self.scales[slots])
+    @classmethod
+    def merged(cls, parts: Sequence[tuple["Vectors", I64]]) -> "Vectors":
+        """Of several, each with the new slot of every old one, or -1 to drop it."""
+        return cls.joined([cls(p.codes[moves >= 0], p.scales[moves >= 0]) for p, moves in parts])
 
     def scores(self, query: "Vectors", part: int, slots: I64) -> F32:
         """The dot products of one part of these slots with the same part of the query."""
         start, end = _EDGES[part : part + 2]
-        sums = _dots(self.codes, slots, start, query.codes[0, start:end])
+        sums = dots(self.codes, slots, start, query.codes[0, start:end])
         scores: F32 = sums * self.scales[slots, part] * query.scales[0, part]
         return scores
 
 
+def rounded(rows: F32) -> tuple[I8, F32]:
+    """(n, d) numbers in 8 bits, and the (n,) step of each row."""
+    steps = (np.abs(rows).max(axis=1) / 127).astype(np.float32)
+    return np.ascontiguousarray(np.rint(rows / np.maximum(steps, 1e-20)[:, None]), np.int8), steps
+
+
 @kernel
-def _dots(codes: I8, slots: I64, start: int, query: I8) -> F32:
+def dots(codes: I8, slots: I64, start: int, query: I8) -> F32:
+    """The dot product of `query` with each of these rows, from the column `start`."""
     sums = np.empty(len(slots), np.float32)
     for i in range(len(slots)):
         row, total = codes[slots[i], start:], np.int32(0)

@@ -45,5 +45,5 @@ SIGLIP = Published(
     "google/siglip2-base-patch16-224", "75de2d55ec2d0b4efc50b3e9ad70dba96a7b2fa2", "SNAPFIND_MODEL"
 )
 WHISPER = Published(
-    "openai/whisper-small.en", "e8727524f962ee844a7319d92be39ac1bd25655a", "SNAPFIND_SPEECH_MODEL"
+    "openai/whisper-base.en", "911407f4214e0e1d82085af863093ec0b66f9cd6", "SNAPFIND_SPEECH_MODEL"
 )

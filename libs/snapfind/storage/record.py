@@ -1,5 +1,6 @@
 """The record: the database that everything but the images can be rebuilt from."""
 
+import functools
 import secrets
 import sqlite3
 import threading
@@ -8,6 +9,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
+from typing import Any
 
 import sqlalchemy as sa
 from filelock import FileLock
@@ -16,11 +18,26 @@ from snapfind.errors import StoredFormatError
 from snapfind.storage import schema
 
 _LOCK_SECONDS = 60  # how long a writer waits for one in another process
-_PIN = sa.select(
-    *schema.state.c["change", "generation"], *schema.generations.c["partitions", "embedded"]
-).join_from(
-    schema.state, schema.generations, schema.generations.c.number == schema.state.c.generation
-)
+
+
+@dataclass(frozen=True)
+class Ledger:
+    """Where the record lists one collection's generations, and which of them is current."""
+
+    table: sa.Table
+    column: str  # of the state
+
+    @functools.cached_property
+    def current(self) -> sa.Select[*tuple[Any, ...]]:
+        """Its row, with the number of the record's last change as `latest`."""
+        state = schema.state.c
+        return sa.select(self.table, state.change.label("latest")).where(
+            self.table.c.number == state[self.column]
+        )
+
+
+CATALOG = Ledger(schema.generations, "generation")
+LIBRARY = Ledger(schema.library_generations, "library_generation")
 
 
 @dataclass(frozen=True)
@@ -83,9 +100,10 @@ class Record:
             yield write
             connection.execute(schema.state.update(), {"change": write.change})
 
-    def pin(self) -> Pin:
+    def pin(self, ledger: Ledger = CATALOG) -> Pin:
         with self._engine.connect() as connection:
-            return Pin(*connection.execute(_PIN).one())
+            row = connection.execute(ledger.current).mappings().one()
+        return Pin(row["latest"], row["number"], row["partitions"], row.get("embedded", True))
 
     def stamp(self, change: int) -> int | None:
         """What tells this record's change of that number from any other record's."""
@@ -120,6 +138,18 @@ class Record:
             settings.set_main_option("script_location", "snapfind.storage:migrations")
             connection.exec_driver_sql("BEGIN IMMEDIATE")
             command.upgrade(settings, "head")
+
+
+def changed_after(
+    connection: sa.Connection, subject: str, change: int, most: int
+) -> tuple[int, list[str]]:
+    """Read on in the log: the number reached, and the ids that changed, each once."""
+    log = schema.changes.c
+    after = sa.select(log.number, log.subject_id).where(log.number > change, log.subject == subject)
+    rows = connection.execute(after.order_by(log.number).limit(most)).all()
+    last = connection.execute(sa.select(schema.state.c.change)).scalar_one()
+    ids = list(dict.fromkeys(row.subject_id for row in rows))
+    return rows[-1].number if len(rows) == most else last, ids
 
 
 def now() -> datetime:

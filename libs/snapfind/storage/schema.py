@@ -1,5 +1,7 @@
 """The record's tables. A change here needs a migration, and its number in `FORMAT`."""
 
+from typing import Any
+
 from sqlalchemy import (
     JSON,
     BigInteger,
@@ -9,12 +11,13 @@ from sqlalchemy import (
     ForeignKey,
     Index,
     Integer,
+    LargeBinary,
     MetaData,
     Table,
     Text,
 )
 
-FORMAT = "1"
+FORMAT = "2"
 
 metadata = MetaData(
     naming_convention={
@@ -46,6 +49,7 @@ state = Table(
     Column("id", Integer, primary_key=True),
     Column("change", BigInteger, nullable=False),  # the number of the last change
     Column("generation", Integer, nullable=False),  # the one that new queries pin
+    Column("library_generation", Integer, nullable=False, server_default="0"),
 )
 
 changes = Table(
@@ -57,17 +61,26 @@ changes = Table(
     Column("stamp", BigInteger, nullable=False),
 )
 
-generations = Table(
+
+def _generations(name: str, *more: Column[Any]) -> Table:
+    return Table(
+        name,
+        metadata,
+        Column("number", Integer, primary_key=True, autoincrement=False),
+        Column("partitions", Integer, nullable=False),
+        Column("change", BigInteger, nullable=False),  # the state that it was fitted to
+        Column("references", BigInteger, nullable=False),  # how many images there were then
+        *more,
+        Column("create_time", DateTime, nullable=False),
+    )
+
+
+generations = _generations(
     "generations",
-    metadata,
-    Column("number", Integer, primary_key=True, autoincrement=False),
-    Column("partitions", Integer, nullable=False),
-    Column("change", BigInteger, nullable=False),  # the state of the catalog it was fitted to
-    Column("references", BigInteger, nullable=False),  # how many there were then
-    Column("repeats", BigInteger, nullable=False),  # how many of them were not a product's first
+    Column("repeats", BigInteger, nullable=False),  # the images that were not a product's first
     Column("embedded", Boolean, nullable=False),  # whether it uses the model
-    Column("create_time", DateTime, nullable=False),
 )
+library_generations = _generations("library_generations")
 
 products = Table(
     "products",
@@ -130,6 +143,41 @@ reviews = Table(
     *_texts("title", "text", "author"),
     *_times(),
     Index("ix_reviews_newest", "product_id", "create_time"),
+)
+
+photos = Table(
+    "photos",
+    metadata,
+    Column("photo_id", Text, primary_key=True),
+    *_texts("title", "description", "place", "sha256"),
+    Column("tags", JSON, nullable=False),
+    Column("position", JSON),
+    Column("width", Integer, nullable=False),
+    Column("height", Integer, nullable=False),
+    Column("reference", BigInteger, nullable=False, unique=True),
+    Column("change", BigInteger, nullable=False, index=True),
+    *_times(),
+)
+
+exemplar_keywords = Table(
+    "exemplar_keywords",
+    metadata,
+    Column("keyword", Text, primary_key=True),
+    Column("waiting", Boolean, nullable=False),
+    Column("made", Integer, nullable=False),  # how many exemplars were
+    Column("photos", BigInteger, nullable=False),  # the size of the library then
+    Column("ask_time", DateTime, nullable=False),
+)
+
+exemplars = Table(
+    "exemplars",
+    metadata,
+    Column("keyword", Text, ForeignKey("exemplar_keywords.keyword", ondelete="CASCADE"), primary_key=True),
+    Column("rank", Integer, primary_key=True),
+    Column("exemplar_id", Text, nullable=False, index=True),
+    Column("photo_id", Text, ForeignKey("photos.photo_id", ondelete="CASCADE"), nullable=False, index=True),
+    Column("png", LargeBinary, nullable=False),
+    Column("likeness", LargeBinary, nullable=False),
 )
 
 keys = Table(

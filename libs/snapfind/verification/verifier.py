@@ -7,6 +7,7 @@ from cachetools import LRUCache, cachedmethod
 
 from snapfind.catalog.reference_blobs import ReferenceBlobs
 from snapfind.errors import NotFoundError
+from snapfind.generations.generation import Generation
 from snapfind.generations.shelf import Shelf
 from snapfind.recognition.method import Method
 from snapfind.verification.verify import Query, Reference, Verification, verify
@@ -15,7 +16,7 @@ CACHED_REFERENCES = 1_000  # at up to 220 KB each; a miss costs about as much as
 
 
 class Verifier:
-    def __init__(self, blobs: ReferenceBlobs, shelf: Shelf) -> None:
+    def __init__(self, blobs: ReferenceBlobs, shelf: Shelf[Generation]) -> None:
         self._blobs, self._shelf = blobs, shelf
         self._cache: LRUCache[object, Reference] = LRUCache(CACHED_REFERENCES)
         self._lock = threading.Lock()

@@ -7,7 +7,7 @@ import numpy as np
 from snapfind.catalog.collection import Fields
 from snapfind.catalog.enrolment import ImageWarning, warnings
 from snapfind.catalog.models import ReferenceImage
-from snapfind.catalog.references import sha256
+from snapfind.catalog.pictured import sha256
 from snapfind.catalog.searchable import Listed, listed
 from snapfind.data_folder import DataFolder
 from snapfind.features.extraction import Features

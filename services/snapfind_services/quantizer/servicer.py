@@ -4,6 +4,7 @@ import grpc
 
 from snapfind.embedding.layout import unpack_vectors
 from snapfind.features.extraction import Features
+from snapfind.generations.generation import Generation
 from snapfind.generations.shelf import Shelf
 from snapfind.index.vectors import Vectors
 from snapfind.vocabulary.tree import QUERY_PATHS
@@ -13,7 +14,7 @@ from snapfind_services.runtime.wire import pack_codes, pack_words
 
 
 class QuantizerServicer(QuantizerServiceServicer):
-    def __init__(self, shelf: Shelf) -> None:
+    def __init__(self, shelf: Shelf[Generation]) -> None:
         self._shelf = shelf
 
     def Quantize(self, request: QuantizeRequest, context: grpc.ServicerContext) -> QuantizeResponse:

@@ -1,0 +1,55 @@
+"""A collage, from what the client composed to the terms of one generation."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from snapfind.arrays import F32, F64, I32
+from snapfind.collage.ranking import EXEMPLAR_WEIGHT
+from snapfind.embedding.layout import WIDTH, unit
+from snapfind.jigsaw.codebooks import Bag
+from snapfind.library.features import Likeness
+from snapfind.library.generation import LibraryGeneration
+
+
+@dataclass(frozen=True)
+class CollageQuery:
+    boxes: F64  # (entities, 4) left, top, right, bottom
+    wholes: F32  # (entities, WIDTH) to compare with a photo's pooled embedding
+    probes: F32  # (looks, WIDTH) to compare with its patches: one an exemplar, or a bare keyword
+    offsets: F32  # (looks,) what the library's average patch would score
+    owners: I32  # (looks,) the entity of each, in order
+    histograms: F32  # (looks, words) zeros for a bare keyword
+
+    def exemplars(self) -> list[list[Bag]]:
+        """Each entity's bags of words."""
+        bags: list[list[Bag]] = [[] for _ in self.boxes]
+        for owner, histogram in zip(self.owners, self.histograms, strict=True):
+            words = np.flatnonzero(histogram).astype(np.int32)
+            bags[owner].append(Bag(words, histogram[words], np.empty((0, 2), np.float32)))
+        return bags
+
+
+def collage_query(
+    generation: LibraryGeneration,
+    boxes: F64,
+    keywords: Sequence[F32],
+    exemplars: Sequence[Sequence[Likeness]],
+) -> CollageQuery:
+    """`keywords` holds each entity's (2, WIDTH): for whole photos, and for patches."""
+    probes, owners = [], []
+    histograms = np.zeros((sum(len(e) or 1 for e in exemplars), generation.codebooks.size), np.float32)
+    for owner, ((_, for_patches), pictures) in enumerate(zip(keywords, exemplars, strict=True)):
+        for picture in pictures or [None]:
+            look = np.zeros(WIDTH, np.float32)
+            if picture:
+                look = unit(picture.subject - generation.centre) * picture.subject.any()
+                bag = generation.codebooks.bag(picture.pieces)
+                histograms[len(probes), bag.words] = bag.weights
+            probes.append(for_patches + np.float32(EXEMPLAR_WEIGHT) * look)
+            owners.append(owner)
+    stacked = np.stack(probes)
+    wholes = np.stack([keyword[0] for keyword in keywords])
+    offsets = np.einsum("lw,w->l", stacked, generation.centre)
+    return CollageQuery(boxes, wholes, stacked, offsets, np.array(owners, np.int32), histograms)

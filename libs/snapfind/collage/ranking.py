@@ -1,0 +1,33 @@
+"""The default ranking: for each entity, the chance that a photo has it, times its overlap."""
+
+import numpy as np
+
+from snapfind.arrays import F32, F64
+from snapfind.collage.locating import Located
+from snapfind.recognition.decision import logistic
+
+CANDIDATES = 600  # photos whose layout is looked at; trades time for rare layouts
+EXEMPLAR_WEIGHT = 0.45  # of an exemplar against its keyword, in what patches are compared with
+# Log-odds that a photo has an entity: for the keyword being in its text, for its cosine with the
+# whole photo, for the hottest patch, and to begin with.
+NAMED, WHOLE, PEAK, BIAS = 3.4, 25.0, 10.0, -5.0
+USUAL_PEAK = 0.2  # stands in until the patches have been looked at
+MISPLACED = 0.05  # what an entity in the wrong place is worth, in overlap
+# A photo is returned if it has an entity by its text, or by a cosine of at least this.
+SEEN = 0.075
+
+
+def chances(named: F32, whole: F32, peaks: F32 | float = USUAL_PEAK) -> F64:
+    """(photos, entities). `named` is the share of each keyword that a photo's text has."""
+    return logistic(np.asarray(NAMED * named + WHOLE * whole + PEAK * peaks + BIAS, np.float64))
+
+
+def evident(named: F32, whole: F32) -> F32:
+    """(photos, entities) 1 where there is reason to say that the entity is in the photo."""
+    return ((named > 0) | (whole >= SEEN)).astype(np.float32)
+
+
+def scores(named: F32, whole: F32, located: Located) -> F64:
+    """(photos,) from 0 to 1."""
+    worth = (located.overlaps + MISPLACED) / (1 + MISPLACED)
+    return np.asarray((chances(named, whole, located.peaks) * worth).mean(axis=1))

@@ -1,0 +1,26 @@
+"""Choosing a few representatives: cosine similarity (equation 2.1) and affinity propagation."""
+
+import warnings
+from collections.abc import Sequence
+
+import numpy as np
+
+from snapfind.embedding.layout import unit
+from snapfind.jigsaw.codebooks import Bag
+
+
+def representatives(bags: Sequence[Bag], words: int) -> list[int]:
+    """The position of each cluster's centre, the largest cluster first."""
+    from sklearn.cluster import affinity_propagation  # it takes half a second to import
+
+    if len(bags) < 3:
+        return list(range(len(bags)))
+    histograms = np.zeros((len(bags), words), np.float32)
+    for histogram, bag in zip(histograms, bags, strict=True):
+        histogram[bag.words] = bag.weights
+    similarity = unit(histograms) @ unit(histograms).T
+    with warnings.catch_warnings(action="ignore"):  # of not converging; the centres still serve
+        centres, labels = affinity_propagation(similarity, damping=0.7, random_state=0)
+    if not len(centres):
+        return [int(similarity.sum(axis=1).argmax())]
+    return [int(centres[cluster]) for cluster in np.argsort(-np.bincount(labels), kind="stable")]

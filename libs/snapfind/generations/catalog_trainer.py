@@ -1,0 +1,54 @@
+"""Fitting the catalog's generations."""
+
+from pathlib import Path
+from typing import Any
+
+import sqlalchemy as sa
+
+from snapfind.catalog.reference_embeddings import ReferenceEmbeddings
+from snapfind.catalog.references import ReferenceImages
+from snapfind.embedding.metric import HALF_EXPERIENCE
+from snapfind.generations.generation import Generation, fit_generation
+from snapfind.generations.lessons import PICTURED, Lessons
+from snapfind.generations.shelf import Shelf
+from snapfind.generations.training import Trainer
+from snapfind.index.catalog_index import CatalogIndex
+from snapfind.storage.record import CATALOG
+
+
+class CatalogTrainer(Trainer[Generation]):
+    ledger = CATALOG
+
+    def __init__(
+        self,
+        images: ReferenceImages,
+        embeddings: ReferenceEmbeddings,
+        shelf: Shelf[Generation],
+        index: CatalogIndex,
+        lock: Path,
+    ) -> None:
+        super().__init__(images, shelf, index, lock)
+        self._blobs, self._embeddings = images.blobs, embeddings
+
+    def retrain(self, *, embedded: bool | None = None) -> int:
+        """`embedded` chooses whether this generation and the next use the model; None keeps it."""
+
+        def fit(sample: list[int], count: int) -> tuple[Generation, dict[str, Any]]:
+            with_model = self._record.pin().embedded if embedded is None else embedded
+            with self._record.reading() as connection:
+                lessons, repeats = Lessons.choose(connection, sample), self._repeats(connection)
+            metric = lessons.fit(self._embeddings) if with_model else None
+            features = list(self._blobs.surviving_features(sample).values())
+            return fit_generation(features, count, metric), {"repeats": repeats, "embedded": with_model}
+
+        return self._swap_in(fit)
+
+    def _urgent(self, connection: sa.Connection, fitted: sa.Row[Any]) -> bool:
+        # Until the metric has seen how a shopper's photo differs from a studio's, the first such
+        # reference draws every photo to its product. So those few count for more.
+        learning = fitted.embedded and fitted.repeats < HALF_EXPERIENCE
+        return bool(learning and self._repeats(connection) > 2 * fitted.repeats)
+
+    def _repeats(self, connection: sa.Connection) -> int:
+        """References that are not the first of their product."""
+        return connection.execute(self._count).scalar_one() - connection.execute(PICTURED).scalar_one()

@@ -1,0 +1,73 @@
+"""Section 3.2: an image as pieces of one colour and patches of texture."""
+
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from snapfind.arrays import F32, U8, Bools
+from snapfind.features.keypoints import DIMENSIONS
+from snapfind.imaging.decoding import shrink
+
+SIDE = 256  # pixels; segmentation takes time in proportion to the area
+K, SMALLEST_PIECE, SIGMA = 500, 20, 0.5
+ENLARGEMENT = 3  # a SIFT descriptor covers this many times its keypoint's scale
+SMALLEST_SCALE = 2.0  # pixels; smaller keypoints are dropped as unreliable
+MOST_PIECES, MOST_TEXTURES = 250, 40  # the largest are kept; these bound what a photo stores
+
+
+@dataclass(frozen=True)
+class Pieces:
+    """The colour pieces come first in `centres` and `weights`, then the textures."""
+
+    colours: U8  # (n, 9) each channel's mean, deviation and skew, the last two doubled
+    textures: U8  # (m, 128) SIFT
+    centres: F32  # (n + m, 2) in fractions of the width and height
+    weights: F32  # (n + m,) by area; each kind adds up to a half, or to 1 without the other
+
+
+def find_pieces(pixels: U8, mask: Bools | None = None) -> Pieces:
+    """Of (height, width, 3) sRGB pixels, or of those in a (height, width) `mask`."""
+    small = shrink(pixels, SIDE)
+    inside = np.ones(small.shape[:2], np.bool_) if mask is None else shrink(mask.view(np.uint8), SIDE) > 0
+    kinds = [_colours(small, inside), _textures(small, inside)]
+    present = sum(len(areas) > 0 for _, _, areas in kinds)
+    return Pieces(
+        kinds[0][0],
+        kinds[1][0],
+        np.concatenate([(at + 0.5) / small.shape[1::-1] for _, at, _ in kinds], dtype=np.float32),
+        np.concatenate([a / (present * a.sum() or 1) for _, _, a in kinds], dtype=np.float32),
+    )
+
+
+def _colours(pixels: U8, inside: Bools) -> tuple[U8, F32, F32]:
+    from skimage.segmentation import felzenszwalb  # it takes a third of a second to import
+
+    labels = felzenszwalb(pixels, scale=K, sigma=SIGMA, min_size=SMALLEST_PIECE)[inside]
+    areas = np.bincount(labels).astype(np.float32)
+
+    def mean(values: F32) -> F32:
+        sums = [np.bincount(labels, column, len(areas)) for column in values.T]
+        return np.asarray(np.stack(sums, axis=1) / np.maximum(areas, 1)[:, None], np.float32)
+
+    values = pixels[inside].astype(np.float32)
+    means = mean(values)
+    apart = values - means[labels]
+    squares = apart * apart
+    moments = np.hstack([means, 2 * np.sqrt(mean(squares)), 128 + 2 * np.cbrt(mean(squares * apart))])
+    kept = np.argsort(-areas, kind="stable")[: min(MOST_PIECES, np.count_nonzero(areas))]
+    centres = mean(np.argwhere(inside)[:, ::-1].astype(np.float32))
+    return np.rint(moments[kept]).clip(0, 255).astype(np.uint8), centres[kept], areas[kept]
+
+
+def _textures(pixels: U8, inside: Bools) -> tuple[U8, F32, F32]:
+    sift, grey = cv2.SIFT.create(), cv2.cvtColor(pixels, cv2.COLOR_RGB2GRAY)
+    found = sift.detect(grey, inside.view(np.uint8)) if min(grey.shape) >= 8 else []
+    large = sorted((k for k in found if k.size >= 2 * SMALLEST_SCALE), key=lambda k: (-k.size, k.pt, k.angle))
+    if not large:
+        return np.empty((0, DIMENSIONS), np.uint8), np.empty((0, 2), np.float32), np.empty(0, np.float32)
+    for keypoint in large:
+        keypoint.size *= ENLARGEMENT
+    kept, descriptors = sift.compute(grey, large[:MOST_TEXTURES])
+    areas = np.array([keypoint.size**2 for keypoint in kept], np.float32)
+    return np.asarray(descriptors, np.uint8), np.array([k.pt for k in kept], np.float32), areas

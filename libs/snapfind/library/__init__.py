@@ -1,0 +1,1 @@
+"""The photo library: its photos, their features and their index."""

@@ -1,0 +1,58 @@
+"""The library's photos."""
+
+from collections.abc import Collection
+
+import sqlalchemy as sa
+from pydantic import Field
+
+from snapfind import limits
+from snapfind.catalog.fields import Id, Line, Name, Text
+from snapfind.catalog.models import Position, Resource
+from snapfind.catalog.pictured import Pictured
+from snapfind.library.blobs import PhotoBlobs
+from snapfind.storage.record import Record, changed_after
+from snapfind.storage.schema import photos
+
+_BY_REFERENCE = sa.select(photos).where(photos.c.reference.in_(sa.bindparam("ids", expanding=True)))
+
+
+class Photo(Resource):
+    photo_id: Id
+    title: Line = ""
+    tags: tuple[Name, ...] = Field((), max_length=limits.LABELS)
+    description: Text = ""
+    place: Line = ""
+    position: Position | None = None
+    sha256: str
+    width: int
+    height: int
+    reference: int = Field(exclude=True)  # the number by which blobs and indexes know it
+
+    @property
+    def text(self) -> str:
+        return "\n".join([self.title, *self.tags, self.description, self.place])
+
+
+class Photos(Pictured[Photo]):
+    model = Photo
+    table = photos
+    noun = subject = "photo"
+    blobs: PhotoBlobs
+
+    def __init__(self, record: Record, blobs: PhotoBlobs) -> None:
+        super().__init__(record)
+        self.blobs = blobs
+
+    def by_reference(self, references: Collection[int]) -> dict[int, Photo]:
+        """Those that the record still has."""
+        with self.record.reading() as connection:
+            rows = connection.execute(_BY_REFERENCE, {"ids": list(references)}).mappings()
+            return {row["reference"]: Photo.model_validate(row) for row in rows}
+
+    def changes_after(self, change: int, most: int) -> tuple[int, dict[str, Photo | None]]:
+        """Read on in the log: the number reached, and each photo changed, as it is now."""
+        with self.record.reading() as connection:
+            reached, ids = changed_after(connection, self.subject, change, most)
+            rows = connection.execute(sa.select(photos).where(photos.c.photo_id.in_(ids))).mappings()
+            found = {row["photo_id"]: Photo.model_validate(row) for row in rows}
+        return reached, {name: found.get(name) for name in ids}
