@@ -100,7 +100,10 @@ def _count(name: str, kind: str) -> float:
 
 
 def _least(loss: Callable[[F64], np.floating], start: F64) -> F64:
-    best = minimize(lambda weights: float(loss(weights) + PENALTY * weights @ weights), start)
+    def penalised(weights: F64) -> float:
+        return float(loss(weights) + PENALTY * weights @ weights)
+
+    best = minimize(penalised, start)
     return np.asarray(best.x).round(1) + 0.0
 
 

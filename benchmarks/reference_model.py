@@ -13,11 +13,11 @@ import numpy as np
 
 from benchmarks.datasets import SETS
 from snapfind.arrays import F32
-from snapfind.networks.files import SIGLIP
 from snapfind.embedding.layout import unit
 from snapfind.embedding.model import shared_model
 from snapfind.imaging.decoding import decode
 from snapfind.importing.sources import read_source
+from snapfind.networks.files import SIGLIP
 
 
 def main() -> None:

@@ -12,11 +12,12 @@ TARGET = Path(__file__).parents[1] / "libs/snapfind/language"
 # WordNet's lexicographer files of things that can be seen: animal, artifact, body, food, location,
 # natural object, person, plant and substance.
 VISIBLE_FILES = {5, 6, 8, 13, 15, 17, 18, 20, 27}
-# The other files mix the seen with the unseen, so only what is below these nouns' first sense counts.
+# The other files mix the seen with the unseen, so only what is below these nouns counts.
 VISIBLE_KINDS = (
-    "organism food people crowd herd flock vegetation atmospheric_phenomenon optical_phenomenon "
-    "cloud wave fire flame smoke shadow family team"
-).split()
+    *("organism", "food", "people", "crowd", "herd", "flock", "family", "team", "vegetation"),
+    *("atmospheric_phenomenon", "optical_phenomenon", "cloud", "wave", "fire", "flame", "smoke"),
+    "shadow",
+)
 VISIBLE_SHARE = 0.2  # of a noun's uses
 # Nouns that WordNet files under times, signs and ideas.
 ALSO_VISIBLE = {"sunset", "sunrise", "sign", "traffic_light", "graffiti", "pillar", "waterfall"}
@@ -40,18 +41,20 @@ def main(wordnet: Path = Path("/usr/share/wordnet")) -> None:
     for word in sorted(set().union(*senses.values(), *bases.values())):
         # Senses are in order of use, which stands in for a count where there is none.
         counts = {
-            part: [
-                uses[word, part, n] + 1 / n for n, _ in enumerate(senses[part].get(word, ()), 1)
-            ]
+            part: [uses[word, part, n] + 1 / n for n, _ in enumerate(senses[part].get(word, ()), 1)]
             for part in PARTS
         }
         seen = zip(senses["noun"].get(word, ()), counts["noun"], strict=True)
         share = sum(count for sense, count in seen if sense in visible) / (sum(counts["noun"]) or 1)
         picturable = share >= VISIBLE_SHARE or word in ALSO_VISIBLE
-        if re.fullmatch(r"[a-z][a-z'-]+", word) or (picturable and re.fullmatch(r"[a-z]+_[a-z]+", word)):
+        if re.fullmatch(r"[a-z][a-z'-]+", word) or (
+            picturable and re.fullmatch(r"[a-z]+_[a-z]+", word)
+        ):
             totals = (round(sum(counts[part])) for part in PARTS)
             forms = (bases[part].get(word, "") for part in bases)
-            rows.append("\t".join(map(str, (word, int(picturable), *totals, *forms))).replace("_", " "))
+            rows.append(
+                "\t".join(map(str, (word, int(picturable), *totals, *forms))).replace("_", " ")
+            )
     (TARGET / "lexicon.tsv.gz").write_bytes(gzip.compress("\n".join(rows).encode(), mtime=0))
     notice = re.findall(r"^  \d+ (.*?) *$", (wordnet / "index.noun").read_text(), re.MULTILINE)
     (TARGET / "lexicon-licence.txt").write_text("\n".join(notice) + "\n")

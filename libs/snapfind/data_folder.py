@@ -11,12 +11,12 @@ from snapfind.catalog.reference_embeddings import ReferenceEmbeddings
 from snapfind.catalog.references import ReferenceImages
 from snapfind.embedding.model import shared_model
 from snapfind.errors import InvalidInputError
-from snapfind.generations.shelf import Shelf
+from snapfind.exemplars.gallery import Gallery
 from snapfind.generations.catalog_trainer import CatalogTrainer
 from snapfind.generations.generation import Generation, starter_generation
-from snapfind.library.library import Library
-from snapfind.exemplars.gallery import Gallery
+from snapfind.generations.shelf import Shelf
 from snapfind.index.catalog_index import CatalogIndex
+from snapfind.library.library import Library
 from snapfind.storage.blobs import Blobs
 from snapfind.storage.record import Record
 
@@ -43,8 +43,12 @@ class DataFolder:
         self.reviews = Reviews(self.record)
         self.keys = Keys(self.record)
         self.shelf = Shelf(blobs, "generations", Generation.from_bytes, starter_generation)
-        self.index = CatalogIndex(self.record, self.images.blobs, self.embeddings, self.shelf, path / "indexes")
-        self.trainer = CatalogTrainer(self.images, self.embeddings, self.shelf, self.index, path / "training.lock")
+        self.index = CatalogIndex(
+            self.record, self.images.blobs, self.embeddings, self.shelf, path / "indexes"
+        )
+        self.trainer = CatalogTrainer(
+            self.images, self.embeddings, self.shelf, self.index, path / "training.lock"
+        )
         self.library = Library(self.record, blobs, self.model, path)
         self.gallery = Gallery(self.library, path / "exemplars.lock")
 

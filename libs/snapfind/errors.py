@@ -1,5 +1,10 @@
 """Errors whose message is meant for the user. Anything else that is raised is a bug."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from snapfind import limits
+
 
 class SnapfindError(Exception):
     """A failure with a cause the user can act on."""
@@ -35,3 +40,12 @@ class ForbiddenError(SnapfindError):
 
 class StoredFormatError(SnapfindError):
     """Stored data is damaged, or in a format that this release cannot read."""
+
+
+@contextmanager
+def naming(subject: str) -> Iterator[None]:
+    """Start the message of any bad input in the block with what it is, if that has a name."""
+    try:
+        yield
+    except InvalidInputError as error:
+        raise type(error)(f"{subject[: limits.ID_LENGTH]}: {error}".removeprefix(": ")) from error

@@ -11,6 +11,7 @@ import uvicorn
 from snapfind.data_folder import DataFolder
 from snapfind.errors import ConflictError, InvalidInputError
 from snapfind.recognition.warm_up import warm_up
+from snapfind.speech.transcriber import shared_transcriber
 from snapfind_services.assembly import backend_services, open_gateway
 from snapfind_services.gateway.access import Access
 from snapfind_services.gateway.api import SERVICES
@@ -30,7 +31,7 @@ def serve_gateway(
             f"serving on {host} needs keys; make one first with `snapfind keys create --role admin`"
         )
     settings, access = Settings(), Access(data.keys, loopback=is_loopback(host))
-    _prepare(data)
+    _prepare(data, "gateway")
     data.index.catch_up(data.record.pin())
     names = [service.full_name for service in SERVICES]
     with (
@@ -63,7 +64,7 @@ def serve_gateway(
 def serve_backend(data: DataFolder, name: str, host: str, port: int, announce: Announce) -> None:
     if not is_loopback(host):
         raise InvalidInputError(f"the {name} service takes no keys, so it serves only on loopback")
-    _prepare(data, with_model=name in ("features", "index"))
+    _prepare(data, name)
     names = [f"snapfind.internal.v1.{name.title()}Service"]
     with (
         _until_stopped(),
@@ -73,11 +74,15 @@ def serve_backend(data: DataFolder, name: str, host: str, port: int, announce: A
         threading.Event().wait()
 
 
-def _prepare(data: DataFolder, *, with_model: bool = True) -> None:
-    needed = with_model and data.record.pin().embedded
-    if needed:
+def _prepare(data: DataFolder, service: str) -> None:
+    """Download and load what the service will need. A catalog for phrases alone needs no model."""
+    wanted = data.record.pin().embedded or not data.library.is_empty()
+    sees = wanted and service in ("gateway", "features", "index", "exemplars")
+    if sees:
         data.model.fetch()
-    warm_up(data.model if needed else None)
+    if service == "speech" or (service == "gateway" and wanted and not Settings().speech_address):
+        shared_transcriber(Settings().speech_model).fetch()
+    warm_up(data.model if sees else None)
 
 
 @contextmanager

@@ -16,9 +16,13 @@ class Settings(BaseSettings):
     quantizer_address: str | None = None
     index_address: str | None = None
     verifier_address: str | None = None
+    speech_address: str | None = None
+    exemplars_address: str | None = None
+    text_address: str | None = None
 
-    # A folder with the model's files. Unset, they are downloaded to the Hugging Face cache.
+    # A folder with each model's files. Unset, they are downloaded to the Hugging Face cache.
     model: Path | None = None
+    speech_model: Path | None = None
 
     workers: PositiveInt = 2 * CORES + 2  # calls in progress at once, for each of gRPC and HTTP
     deadline_seconds: PositiveFloat = 30  # the longest a call may take

@@ -7,9 +7,9 @@ from dataclasses import dataclass
 import sqlalchemy as sa
 
 from snapfind.catalog.filters import Tags, tags
-from snapfind.storage.record import Record, changed_after
 from snapfind.index.segment import Entry
-from snapfind.storage.schema import changes, products, reference_images, state
+from snapfind.storage.record import Record, changed_after
+from snapfind.storage.schema import products, reference_images
 
 _PUBLISHED = (
     sa.select(

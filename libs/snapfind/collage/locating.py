@@ -36,7 +36,7 @@ def membership(heat: F32) -> F32:
     """From 0 to 1 for each patch along the last axis."""
     low, high = heat.min(axis=-1, keepdims=True), heat.max(axis=-1, keepdims=True)
     gain = np.float32(SHARPNESS / 2) / np.maximum(high - low, 1e-6)
-    members = heat - (low + np.float32(LEVEL) * (high - low))
+    members: F32 = heat - (low + np.float32(LEVEL) * (high - low))
     members *= gain
     np.tanh(members, out=members)
     members += 1

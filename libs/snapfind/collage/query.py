@@ -38,10 +38,12 @@ def collage_query(
     exemplars: Sequence[Sequence[Likeness]],
 ) -> CollageQuery:
     """`keywords` holds each entity's (2, WIDTH): for whole photos, and for patches."""
-    probes, owners = [], []
-    histograms = np.zeros((sum(len(e) or 1 for e in exemplars), generation.codebooks.size), np.float32)
+    probes, owners = list[F32](), list[int]()
+    histograms = np.zeros(
+        (sum(len(e) or 1 for e in exemplars), generation.codebooks.size), np.float32
+    )
     for owner, ((_, for_patches), pictures) in enumerate(zip(keywords, exemplars, strict=True)):
-        for picture in pictures or [None]:
+        for picture in [*pictures, None][: len(pictures) or 1]:
             look = np.zeros(WIDTH, np.float32)
             if picture:
                 look = unit(picture.subject - generation.centre) * picture.subject.any()

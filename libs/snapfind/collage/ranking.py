@@ -15,6 +15,7 @@ USUAL_PEAK = 0.2  # stands in until the patches have been looked at
 MISPLACED = 0.05  # what an entity in the wrong place is worth, in overlap
 # A photo is returned if it has an entity by its text, or by a cosine of at least this.
 SEEN = 0.075
+CLEAR_PEAK = 0.2  # from which an entity is outlined in a photo that was returned for another
 
 
 def chances(named: F32, whole: F32, peaks: F32 | float = USUAL_PEAK) -> F64:

@@ -11,7 +11,11 @@ def encode(tower: Weights, x: Node) -> list[Node]:
     outputs = []
     for number in range(LAYERS):
         layer = f"encoder.layers.{number}"
-        x = ops.add(x, tower.self_attention(tower.norm(x, f"{layer}.layer_norm1"), f"{layer}.self_attn"))
-        x = ops.add(x, tower.perceptron(tower.norm(x, f"{layer}.layer_norm2"), f"{layer}.mlp", GELU))
+        x = ops.add(
+            x, tower.self_attention(tower.norm(x, f"{layer}.layer_norm1"), f"{layer}.self_attn")
+        )
+        x = ops.add(
+            x, tower.perceptron(tower.norm(x, f"{layer}.layer_norm2"), f"{layer}.mlp", GELU)
+        )
         outputs.append(x)
     return outputs

@@ -23,7 +23,7 @@ SUBJECT, TEXTURE, POOLED = range(3)
 def unit(vectors: F32) -> F32:
     """Each vector along the last axis scaled to length 1; zeros stay zeros."""
     lengths: F32 = np.linalg.norm(vectors, axis=-1, keepdims=True)
-    return vectors / lengths.clip(min=1e-12)
+    return np.asarray(vectors / lengths.clip(min=1e-12))
 
 
 def pack_vectors(vectors: F32) -> bytes:

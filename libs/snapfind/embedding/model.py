@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from snapfind.arrays import F32, U8
-from snapfind.networks.files import SIGLIP
 from snapfind.embedding.layout import Embedding, unit
+from snapfind.networks.files import SIGLIP
 
 if TYPE_CHECKING:
     from snapfind.embedding.text import TextTower
@@ -66,7 +66,9 @@ class Model:
     def embed_keyword(self, keyword: str) -> F32:
         """(2, WIDTH): to compare with pooled embeddings, and with patches."""
         text = self.embed_text(keyword)
-        return np.stack([text, unit(np.einsum("o,ow->w", text, self.image_tower().through_pooling))])
+        return np.stack(
+            [text, unit(np.einsum("o,ow->w", text, self.image_tower().through_pooling))]
+        )
 
 
 @functools.cache

@@ -3,7 +3,6 @@
 from pathlib import Path
 
 import numpy as np
-from safetensors import safe_open
 from tokenizers import Tokenizer, Truncation
 
 from snapfind.arrays import F32

@@ -7,8 +7,8 @@ import numpy as np
 from PIL import Image
 
 from snapfind.arrays import F32, U8
-from snapfind.embedding.layout import GRID, WIDTH
 from snapfind.embedding.encoder import EPSILON, GELU, HEADS, encode
+from snapfind.embedding.layout import GRID, WIDTH
 from snapfind.networks.graph import HEAD_WIDTH, Network, Node, Weights, ops, source
 
 PATCH = 16  # pixels along a side
@@ -33,8 +33,7 @@ class ImageTower:
         offsets = tower["embeddings.position_embedding.weight"]
         offsets += tower["embeddings.patch_embedding.bias"]
         layers = encode(
-            tower,
-            ops.add(ops.matmul(tokens, filters.reshape(WIDTH, -1), False, True), offsets)
+            tower, ops.add(ops.matmul(tokens, filters.reshape(WIDTH, -1), False, True), offsets)
         )
         final = tower.norm(layers[-1], "post_layernorm")
         middle = tower.standardized(layers[MIDDLE_LAYER - 1])
@@ -63,4 +62,6 @@ def _pool(tower: Weights, patches: Node) -> tuple[Node, Node]:
     seen = ops.reshape(ops.matmul(attention, patches, False, False), [HEADS, 1, WIDTH], False)
     mixed = ops.reshape(ops.matmul(seen, values, False, True), [1, 1, WIDTH], False)
     x = tower.exact_linear(ops.add(mixed, value_bias.ravel()), "head.attention.out_proj")
-    return ops.add(x, tower.perceptron(tower.norm(x, "head.layernorm"), "head.mlp", GELU)), attention
+    return ops.add(
+        x, tower.perceptron(tower.norm(x, "head.layernorm"), "head.mlp", GELU)
+    ), attention

@@ -16,7 +16,10 @@ SMALLEST = 0.1  # share of the region; a smaller foreground means that GrabCut h
 
 def widened(region: Region, by: float = MARGIN) -> Region:
     return Region(
-        max(region.left - by, 0), max(region.top - by, 0), min(region.right + by, 1), min(region.bottom + by, 1)
+        max(region.left - by, 0),
+        max(region.top - by, 0),
+        min(region.right + by, 1),
+        min(region.bottom + by, 1),
     )
 
 
@@ -34,7 +37,9 @@ def cut_out(pixels: U8, salience: F32, region: Region, side: int) -> tuple[U8, B
     if min(likely.sum(), (~likely).sum()) < 25:  # too little of either to learn its colours
         return crop, np.ones(likely.shape, np.bool_)
     labels = np.select(
-        [seeds > SURE, likely, seeds > 1 - SURE], [cv2.GC_FGD, cv2.GC_PR_FGD, cv2.GC_PR_BGD], cv2.GC_BGD
+        [seeds > SURE, likely, seeds > 1 - SURE],
+        [cv2.GC_FGD, cv2.GC_PR_FGD, cv2.GC_PR_BGD],
+        cv2.GC_BGD,
     ).astype(np.uint8)
     cv2.setRNGSeed(0)
     models = np.zeros((1, 65)), np.zeros((1, 65))

@@ -7,12 +7,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from snapfind.arrays import F32
-from snapfind.collage import ranking
 from snapfind.collage.locating import hottest_region, membership
+from snapfind.collage.method import CollageMethod
 from snapfind.collage.query import collage_query
 from snapfind.errors import NotFoundError
 from snapfind.imaging.region import Region
-from snapfind.library.index import CollageMethod, PhotoHits
+from snapfind.library.index import PhotoHits
 from snapfind.library.library import Library
 
 TOP_PHOTOS = 200
@@ -34,7 +34,9 @@ class Spot:
     @classmethod
     def named(cls, exemplar_id: str) -> "Spot":
         if re.fullmatch(r"[0-7][0-9a-f]{27}", exemplar_id):
-            left, top, right, bottom = (int(exemplar_id[i : i + 3], 16) / 1000 for i in range(16, 28, 3))
+            left, top, right, bottom = (
+                int(exemplar_id[i : i + 3], 16) / 1000 for i in range(16, 28, 3)
+            )
             if left < right <= 1 and top < bottom <= 1:
                 return cls(int(exemplar_id[:16], 16), Region(left, top, right, bottom))
         raise NotFoundError(f"there is no exemplar {exemplar_id[:40]!r}")
@@ -43,20 +45,27 @@ class Spot:
 def find_spots(library: Library, keyword: str) -> list[tuple[Spot, F32]]:
     """The top photos by text, each with its salient region and (GRID²,) salience; clearest first.
 
-    The library's photos show several things each, so salience is how much a patch is of the keyword.
+    A photo shows several things, so salience is how much a patch is of the keyword.
     """
     pin = library.pin()
     mentions, _ = library.text.search([keyword], pin.change)
     query = collage_query(
-        library.shelf.get(pin.generation), np.array([[0, 0, 1.0, 1]]), [library.model.embed_keyword(keyword)], [[]]
+        library.shelf.get(pin.generation),
+        np.array([[0, 0, 1.0, 1]]),
+        [library.model.embed_keyword(keyword)],
+        [[]],
     )
-    references = mentions.best(min(TOP_PHOTOS, np.count_nonzero(mentions.shares)))
+    references = mentions.best(min(TOP_PHOTOS, int(np.count_nonzero(mentions.shares))))
     if len(references) < ENOUGH_BY_TEXT:
         parts = [
-            library.index.look_up(pin, n, CollageMethod.AUTO, query, mentions, ENOUGH_BY_TEXT, math.inf)[0]
+            library.index.look_up(
+                pin, n, CollageMethod.AUTO, query, mentions, ENOUGH_BY_TEXT, math.inf
+            )[0]
             for n in range(pin.partitions)
         ]
         references = PhotoHits.best(parts, ENOUGH_BY_TEXT, 1).references.tolist()
-    found, heat = library.locator.heat(query, references)
+    heat = library.locator.heat(query, references)
     order = np.argsort(-heat[:, 0].max(axis=1), kind="stable")
-    return [(Spot(int(found[i]), hottest_region(heat[i, 0])), membership(heat[i, 0])) for i in order]
+    return [
+        (Spot(references[i], hottest_region(heat[i, 0])), membership(heat[i, 0])) for i in order
+    ]

@@ -46,17 +46,29 @@ class Gallery:
 
     def suggest(self, keyword: str) -> list[Suggestion]:
         """Never waits for GrabCut: it asks for the cut-outs if need be, and crops for now."""
-        keyword = " ".join(keyword.casefold().split())
-        stored = sa.select(exemplars.c.exemplar_id, exemplars.c.photo_id).where(exemplars.c.keyword == keyword)
+        keyword = _spelled(keyword)
+        stored = sa.select(exemplars.c.exemplar_id, exemplars.c.photo_id).where(
+            exemplars.c.keyword == keyword
+        )
         with self._record.reading() as connection:
             found = [Suggestion(*row, True) for row in connection.execute(stored.order_by("rank"))]
-            job = connection.execute(sa.select(keywords).where(keywords.c.keyword == keyword)).first()
+            job = connection.execute(
+                sa.select(keywords).where(keywords.c.keyword == keyword)
+            ).first()
             # Those of a library that has since doubled, or that has lost some, are made again.
-            fresh = job and job.made == len(found) > 0 and connection.execute(_PHOTOS).scalar_one() < 2 * job.photos
+            fresh = (
+                job
+                and job.made == len(found) > 0
+                and connection.execute(_PHOTOS).scalar_one() < 2 * job.photos
+            )
         if not found:
             spots = [spot for spot, _ in find_spots(self._library, keyword)[:MOST_EXEMPLARS]]
             owners = self._library.photos.by_reference([spot.reference for spot in spots])
-            found = [Suggestion(s.exemplar_id, owners[s.reference].photo_id, False) for s in spots if s.reference in owners]
+            found = [
+                Suggestion(s.exemplar_id, owners[s.reference].photo_id, False)
+                for s in spots
+                if s.reference in owners
+            ]
         if found and not fresh and not (job and job.waiting):
             self._request(keyword)
         return found
@@ -74,12 +86,19 @@ class Gallery:
 
     def request_frequent(self) -> None:
         """Queue the things that the library's texts name most, if they have never been made."""
-        sample = sa.select(photos.c.title, photos.c.tags, photos.c.description).order_by(photos.c.sha256)
+        sample = sa.select(photos.c.title, photos.c.tags, photos.c.description).order_by(
+            photos.c.sha256
+        )
         with self._record.reading() as connection:
-            texts = [", ".join([r.title, *r.tags, r.description[:300]]) for r in connection.execute(sample.limit(CAPTIONS_READ))]
+            texts = [
+                ", ".join([r.title, *r.tags, r.description[:300]])
+                for r in connection.execute(sample.limit(CAPTIONS_READ))
+            ]
             known = set(connection.scalars(sa.select(keywords.c.keyword)))
         named = Counter(
-            head for text in texts for head in {e.keyword.rpartition(" ")[2] for e in find_entities(text)[0]}
+            head
+            for text in texts
+            for head in {e.keyword.rpartition(" ")[2] for e in find_entities(text)[0]}
         )
         for keyword, count in named.most_common(FREQUENT):
             if count >= FREQUENT_IN and keyword not in known:
@@ -90,7 +109,11 @@ class Gallery:
 
         The keyword waits until they are stored, so work that a crash cuts short is done again.
         """
-        latest = sa.select(keywords.c.keyword).where(keywords.c.waiting).order_by(keywords.c.ask_time.desc())
+        latest = (
+            sa.select(keywords.c.keyword)
+            .where(keywords.c.waiting)
+            .order_by(keywords.c.ask_time.desc())
+        )
         with self._record.reading() as connection:
             if (keyword := connection.scalar(latest.limit(1))) is None:
                 return False
@@ -102,23 +125,51 @@ class Gallery:
         return True
 
     def make(self, keyword: str) -> None:
+        keyword = _spelled(keyword)
         made = make_exemplars(self._library, keyword)
         with self._record.writing() as write:
             connection = write.connection
             references = [cut.spot.reference for cut in made]
-            owners = {row.reference: row.photo_id for row in connection.execute(sa.select(photos).where(photos.c.reference.in_(references)))}
+            owners = {
+                row.reference: row.photo_id
+                for row in connection.execute(
+                    sa.select(photos).where(photos.c.reference.in_(references))
+                )
+            }
             rows = [
-                {"keyword": keyword, "rank": rank, "exemplar_id": cut.spot.exemplar_id, "photo_id": owners[cut.spot.reference], "png": cut.png, "likeness": cut.likeness}
+                {
+                    "keyword": keyword,
+                    "rank": rank,
+                    "exemplar_id": cut.spot.exemplar_id,
+                    "photo_id": owners[cut.spot.reference],
+                    "png": cut.png,
+                    "likeness": cut.likeness,
+                }
                 for rank, cut in enumerate(made)
                 if cut.spot.reference in owners
             ]
             connection.execute(keywords.delete().where(keywords.c.keyword == keyword))
             count = connection.execute(_PHOTOS).scalar_one()
-            connection.execute(keywords.insert(), {"keyword": keyword, "waiting": False, "made": len(rows), "photos": count, "ask_time": write.time})
+            connection.execute(
+                keywords.insert(),
+                {
+                    "keyword": keyword,
+                    "waiting": False,
+                    "made": len(rows),
+                    "photos": count,
+                    "ask_time": write.time,
+                },
+            )
             for row in rows:
                 connection.execute(exemplars.insert(), row)
-            newest = sa.select(keywords.c.keyword).order_by(keywords.c.ask_time.desc()).limit(MOST_KEYWORDS)
-            connection.execute(keywords.delete().where(~keywords.c.waiting, keywords.c.keyword.not_in(newest)))
+            newest = (
+                sa.select(keywords.c.keyword)
+                .order_by(keywords.c.ask_time.desc())
+                .limit(MOST_KEYWORDS)
+            )
+            connection.execute(
+                keywords.delete().where(~keywords.c.waiting, keywords.c.keyword.not_in(newest))
+            )
 
     def _request(self, keyword: str, *, asked: bool = True) -> None:
         """What someone has asked for goes ahead of what nobody has yet."""
@@ -127,15 +178,27 @@ class Gallery:
             waiting = sa.select(sa.func.count()).where(keywords.c.waiting)
             if write.connection.execute(waiting).scalar_one() >= MOST_WAITING:
                 return
-            if not write.connection.execute(keywords.update().where(keywords.c.keyword == keyword), row).rowcount:
-                write.connection.execute(keywords.insert(), row | {"keyword": keyword, "made": 0, "photos": 0})
+            if not write.connection.execute(
+                keywords.update().where(keywords.c.keyword == keyword), row
+            ).rowcount:
+                write.connection.execute(
+                    keywords.insert(), row | {"keyword": keyword, "made": 0, "photos": 0}
+                )
 
     def _stored(self, column: sa.Column[bytes], exemplar_id: str) -> bytes | None:
         with self._record.reading() as connection:
-            return connection.scalar(sa.select(column).where(exemplars.c.exemplar_id == exemplar_id).limit(1))
+            return connection.scalar(
+                sa.select(column).where(exemplars.c.exemplar_id == exemplar_id).limit(1)
+            )
 
     def _crop(self, exemplar_id: str) -> U8:
         spot, library = Spot.named(exemplar_id), self._library.photos
         if not library.by_reference([spot.reference]):
-            raise NotFoundError(f"there is no exemplar {exemplar_id!r}; its photo may have been deleted")
+            raise NotFoundError(
+                f"there is no exemplar {exemplar_id!r}; its photo may have been deleted"
+            )
         return decode(library.blobs.image(spot.reference), spot.region, SIDE).pixels
+
+
+def _spelled(keyword: str) -> str:
+    return " ".join(keyword.casefold().split())

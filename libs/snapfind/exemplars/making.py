@@ -40,7 +40,9 @@ def make_exemplars(library: Library, keyword: str) -> list[CutOut]:
         bags.append(codebooks.bag(find_pieces(*cut_out(pixels, salience, spot.region, ROUGH_SIDE))))
 
     made = []
-    for spot, salience in (spots[i] for i in representatives(bags, codebooks.size)[:MOST_EXEMPLARS]):
+    for spot, salience in (
+        spots[i] for i in representatives(bags, codebooks.size)[:MOST_EXEMPLARS]
+    ):
         try:
             pixels = decode(blobs.image(spot.reference)).pixels
         except NotFoundError:

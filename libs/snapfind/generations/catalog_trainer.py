@@ -39,7 +39,10 @@ class CatalogTrainer(Trainer[Generation]):
                 lessons, repeats = Lessons.choose(connection, sample), self._repeats(connection)
             metric = lessons.fit(self._embeddings) if with_model else None
             features = list(self._blobs.surviving_features(sample).values())
-            return fit_generation(features, count, metric), {"repeats": repeats, "embedded": with_model}
+            return fit_generation(features, count, metric), {
+                "repeats": repeats,
+                "embedded": with_model,
+            }
 
         return self._swap_in(fit)
 
@@ -51,4 +54,6 @@ class CatalogTrainer(Trainer[Generation]):
 
     def _repeats(self, connection: sa.Connection) -> int:
         """References that are not the first of their product."""
-        return connection.execute(self._count).scalar_one() - connection.execute(PICTURED).scalar_one()
+        return (
+            connection.execute(self._count).scalar_one() - connection.execute(PICTURED).scalar_one()
+        )

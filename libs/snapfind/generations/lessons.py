@@ -1,17 +1,14 @@
 """Choosing the references that a metric is fitted to, in bounded time and memory."""
 
 import itertools
-from collections.abc import Callable, Sequence
-from contextlib import suppress
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 import sqlalchemy as sa
 
-from snapfind.arrays import F32
 from snapfind.catalog.reference_embeddings import ReferenceEmbeddings
 from snapfind.embedding.metric import Metric, fit_metric
-from snapfind.errors import NotFoundError
 from snapfind.parallel import parallel_map
 from snapfind.storage.originals import surviving
 from snapfind.storage.schema import reference_images

@@ -48,7 +48,9 @@ class Trainer(Generic[G]):
             fitted = connection.execute(self.ledger.current).one()
             since = self._count.where(self._images.table.c.change > fitted.change)
             added = connection.execute(since).scalar_one()
-            return added > GROWTH * fitted.references or (added > 0 and self._urgent(connection, fitted))
+            return added > GROWTH * fitted.references or (
+                added > 0 and self._urgent(connection, fitted)
+            )
 
     def keep_up(self, *, wait: bool = True) -> None:
         """Retrain if that is due, and bring the indexes up to date.
@@ -84,9 +86,16 @@ class Trainer(Generic[G]):
             self._shelf.put(number, generation)
             pin = self._record.pin(self.ledger)
             self._index.catch_up(replace(pin, generation=number, partitions=partitions))
-            row |= {"number": number, "partitions": partitions, "change": before.change, "references": count}
+            row |= {
+                "number": number,
+                "partitions": partitions,
+                "change": before.change,
+                "references": count,
+            }
             with self._record.writing() as write:
-                write.connection.execute(self.ledger.table.insert(), row | {"create_time": write.time})
+                write.connection.execute(
+                    self.ledger.table.insert(), row | {"create_time": write.time}
+                )
                 write.connection.execute(state.update(), {self.ledger.column: number})
             self._images.sweep()
         _log.info("generation %d now serves, fitted to %d %ss", number, count, self._images.noun)

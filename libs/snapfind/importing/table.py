@@ -30,7 +30,7 @@ def read_table(path: Path, required: Sequence[str], aliases: Mapping[str, str]) 
 
     Column names are compared in lower case with `_` between words, then renamed by `aliases`.
     """
-    text = _read_text(path)
+    text = read_text(path)
     lines = io.StringIO(text, newline="")
     for line in range(1, HEADER_LINES + 1):
         first = lines.readline()
@@ -58,7 +58,7 @@ def beside(table: Path, cell: str) -> Path:
     return table.parent / cell.replace("\\", "/")
 
 
-def _read_text(path: Path) -> str:
+def read_text(path: Path) -> str:
     try:
         if path.stat().st_size > limits.TABLE_BYTES:
             raise TooLargeError(f"{path}: larger than {limits.TABLE_BYTES // limits.MEGABYTE} MB")

@@ -87,7 +87,9 @@ class CatalogIndex(FollowedIndex[Generation, Described, ProductPostings]):
             scores = [p.segment.postings.words.cosines(query.words[1][:, 0], idf) for p in parts]
         else:
             keypoints, words = query.words
-            phrases = phrase_candidates(keypoints, np.ascontiguousarray(words[:, :QUERY_ALTERNATIVES]))
+            phrases = phrase_candidates(
+                keypoints, np.ascontiguousarray(words[:, :QUERY_ALTERNATIVES])
+            )
             scores = intersect(phrases, [(p.segment.postings.phrases, p.live) for p in parts])
         return shortlist(parts, scores, query.vectors, query.quota), partition.applied
 

@@ -44,7 +44,9 @@ class Follower(Generic[G, P]):
         if self.partition.applied < change and self._turn.acquire(timeout=timeout):
             try:
                 with FileLock(self.folder.with_suffix(".lock"), timeout):
-                    self.partition = load_snapshot(self.folder, self.partition, self.record, self.postings)
+                    self.partition = load_snapshot(
+                        self.folder, self.partition, self.record, self.postings
+                    )
                     while self.partition.applied < change and time.monotonic() < deadline:
                         if not self._step():
                             break

@@ -5,7 +5,7 @@ import shutil
 import threading
 from collections.abc import Iterator, Sequence
 from pathlib import Path
-from typing import Any, Generic, TypeVar
+from typing import Generic, TypeVar
 
 from cachetools import LRUCache
 
@@ -59,7 +59,11 @@ class FollowedIndex(Generic[G, D, P]):
         generation, folder = self._shelf.get(pin.generation), self._folder / str(pin.generation)
         with self._opening:
             if pin.generation not in self._open:
-                ways = (self.postings, self.changes_after, functools.partial(self._segments, generation))
+                ways = (
+                    self.postings,
+                    self.changes_after,
+                    functools.partial(self._segments, generation),
+                )
                 self._open[pin.generation] = [
                     Follower(self._record, generation, *ways, n, pin.partitions, folder / str(n))
                     for n in range(pin.partitions)
@@ -72,7 +76,9 @@ class FollowedIndex(Generic[G, D, P]):
             return Segment(held, self.build(generation, described))
 
         batch, slots = list[tuple[Entry, D]](), 0
-        for found in filter(None, parallel_map(functools.partial(self.describe, generation), entries)):
+        for found in filter(
+            None, parallel_map(functools.partial(self.describe, generation), entries)
+        ):
             batch.append(found)
             slots += len(found[0].references)
             if slots >= REFERENCES_PER_SEGMENT:

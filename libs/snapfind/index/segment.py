@@ -84,5 +84,7 @@ def merge_segments(parts: Sequence[LiveSegment[P]]) -> Segment[P]:
         name: type(kind).merged([(postings[name], moves) for postings, moves in moved])
         for name, kind in moved[0][0].items()
     }
-    entries = (e for part in parts for i, e in enumerate(part.segment.entries) if i not in part.gone)
+    entries = (
+        e for part in parts for i, e in enumerate(part.segment.entries) if i not in part.gone
+    )
     return Segment(tuple(entries), type(parts[0].segment.postings)(**kinds))

@@ -9,9 +9,9 @@ import numpy as np
 from snapfind.arrays import F64
 from snapfind.catalog.filters import Tags
 from snapfind.index.phrase_postings import PhrasePostings
-from snapfind.index.word_postings import WordPostings
 from snapfind.index.segment import LiveSegment, Segment
 from snapfind.index.vectors import NAME, RESEMBLANCE, SIMILARITY, TEXT, Vectors
+from snapfind.index.word_postings import WordPostings
 
 # At most this many references of one product are shortlisted, to leave room for its look-alikes.
 REFERENCES_PER_PRODUCT = 5
@@ -70,7 +70,10 @@ class Shortlist:
 
 
 def shortlist(
-    parts: Sequence[LiveSegment[ProductPostings]], scores: Sequence[F64], photo: Vectors | None, quota: Quota
+    parts: Sequence[LiveSegment[ProductPostings]],
+    scores: Sequence[F64],
+    photo: Vectors | None,
+    quota: Quota,
 ) -> Shortlist:
     """The best that pass the filter, given the (slots,) scores of each segment of a partition.
 
@@ -91,7 +94,9 @@ def shortlist(
     return Shortlist.merged(lists, quota)
 
 
-def _best_slots(part: LiveSegment[ProductPostings], scores: F64, floor: float, quota: Quota) -> Iterator[int]:
+def _best_slots(
+    part: LiveSegment[ProductPostings], scores: F64, floor: float, quota: Quota
+) -> Iterator[int]:
     slots, seen, left = (
         np.flatnonzero(part.live & (scores > floor)),
         Counter[int](),

@@ -19,7 +19,9 @@ _MANIFEST = "manifest.json"
 _log = logging.getLogger(__name__)
 
 
-def load_snapshot(folder: Path, known: Partition[P], record: Record, kinds: type[P]) -> Partition[P]:
+def load_snapshot(
+    folder: Path, known: Partition[P], record: Record, kinds: type[P]
+) -> Partition[P]:
     """The stored partition if it is ahead of `known`, whose segments are reused; else `known`.
 
     A snapshot that is damaged or of another format is ignored: replaying the log replaces it.
@@ -51,7 +53,11 @@ def save_snapshot(folder: Path, partition: Partition[P], record: Record) -> Part
         is_new = not (place / _MANIFEST).exists()
         if is_new:
             _save_segment(place, part.segment)
-        segments.append(LiveSegment(_load_segment(place, type(part.segment.postings)), part.gone) if is_new else part)
+        segments.append(
+            LiveSegment(_load_segment(place, type(part.segment.postings)), part.gone)
+            if is_new
+            else part
+        )
     names = {part.segment.name: sorted(part.gone) for part in segments}
     _write(
         folder,

@@ -48,7 +48,9 @@ def fit_codebooks(sample: Sequence[Pieces]) -> Codebooks:
     spare = np.random.default_rng(0).integers(0, 256, (200, DIMENSIONS), np.uint8)
     colours = np.concatenate([spare[:, :9], *(pieces.colours for pieces in sample)])
     textures = np.concatenate([spare // 5, *(pieces.textures for pieces in sample)])
-    return Codebooks(train_tree(_padded(colours), COLOUR_WORDS), train_tree(textures, TEXTURE_WORDS))
+    return Codebooks(
+        train_tree(_padded(colours), COLOUR_WORDS), train_tree(textures, TEXTURE_WORDS)
+    )
 
 
 def _padded(colours: U8) -> U8:

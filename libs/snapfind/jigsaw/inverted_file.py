@@ -39,7 +39,9 @@ class InvertedFile:
         return cls._sorted(count, *map(np.concatenate, zip(*columns, strict=True)))
 
     @classmethod
-    def _sorted(cls, count: int, words: I32, slots: I64, weights: F32, centres: U8) -> "InvertedFile":
+    def _sorted(
+        cls, count: int, words: I32, slots: I64, weights: F32, centres: U8
+    ) -> "InvertedFile":
         order = np.argsort(words, kind="stable")
         rows = np.searchsorted(words[order], np.arange(count + 1)).astype(np.uint32)
         return cls(rows, slots[order].astype(np.uint16), weights[order], centres[order])

@@ -26,10 +26,22 @@ class Pieces:
     weights: F32  # (n + m,) by area; each kind adds up to a half, or to 1 without the other
 
 
+NO_PIECES = Pieces(
+    np.empty((0, 9), np.uint8),
+    np.empty((0, DIMENSIONS), np.uint8),
+    np.empty((0, 2), np.float32),
+    np.empty(0, np.float32),
+)
+
+
 def find_pieces(pixels: U8, mask: Bools | None = None) -> Pieces:
     """Of (height, width, 3) sRGB pixels, or of those in a (height, width) `mask`."""
     small = shrink(pixels, SIDE)
-    inside = np.ones(small.shape[:2], np.bool_) if mask is None else shrink(mask.view(np.uint8), SIDE) > 0
+    inside = (
+        np.ones(small.shape[:2], np.bool_)
+        if mask is None
+        else shrink(mask.view(np.uint8), SIDE) > 0
+    )
     kinds = [_colours(small, inside), _textures(small, inside)]
     present = sum(len(areas) > 0 for _, _, areas in kinds)
     return Pieces(
@@ -54,7 +66,9 @@ def _colours(pixels: U8, inside: Bools) -> tuple[U8, F32, F32]:
     means = mean(values)
     apart = values - means[labels]
     squares = apart * apart
-    moments = np.hstack([means, 2 * np.sqrt(mean(squares)), 128 + 2 * np.cbrt(mean(squares * apart))])
+    moments = np.hstack(
+        [means, 2 * np.sqrt(mean(squares)), 128 + 2 * np.cbrt(mean(squares * apart))]
+    )
     kept = np.argsort(-areas, kind="stable")[: min(MOST_PIECES, np.count_nonzero(areas))]
     centres = mean(np.argwhere(inside)[:, ::-1].astype(np.float32))
     return np.rint(moments[kept]).clip(0, 255).astype(np.uint8), centres[kept], areas[kept]
@@ -63,9 +77,11 @@ def _colours(pixels: U8, inside: Bools) -> tuple[U8, F32, F32]:
 def _textures(pixels: U8, inside: Bools) -> tuple[U8, F32, F32]:
     sift, grey = cv2.SIFT.create(), cv2.cvtColor(pixels, cv2.COLOR_RGB2GRAY)
     found = sift.detect(grey, inside.view(np.uint8)) if min(grey.shape) >= 8 else []
-    large = sorted((k for k in found if k.size >= 2 * SMALLEST_SCALE), key=lambda k: (-k.size, k.pt, k.angle))
+    large = sorted(
+        (k for k in found if k.size >= 2 * SMALLEST_SCALE), key=lambda k: (-k.size, k.pt, k.angle)
+    )
     if not large:
-        return np.empty((0, DIMENSIONS), np.uint8), np.empty((0, 2), np.float32), np.empty(0, np.float32)
+        return NO_PIECES.textures, NO_PIECES.centres, NO_PIECES.weights
     for keypoint in large:
         keypoint.size *= ENLARGEMENT
     kept, descriptors = sift.compute(grey, large[:MOST_TEXTURES])

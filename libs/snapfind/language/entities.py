@@ -51,7 +51,9 @@ def find_entities(sentence: str) -> tuple[list[Entity], tuple[str, ...]]:
         end = _phrase_end(words, start)
         keyword = _keyword(words, start, end) if end > start else ""
         before = tuple(words[done:start])
-        about = keyword.rpartition(" ")[2] in _PICTURES and (not entities or words[end : end + 1] == ["of"])
+        about = keyword.rpartition(" ")[2] in _PICTURES and (
+            not entities or words[end : end + 1] == ["of"]
+        )
         unwanted = _NOT & set(before[-2:])
         if keyword and not (about or unwanted or keyword in (e.keyword for e in entities)):
             entities.append(Entity(keyword, before))
@@ -69,19 +71,21 @@ def _phrase_end(words: list[str], start: int) -> int:
     """Where the noun phrase that begins at `start` ends; `start` itself if none begins there."""
     end = start
     while end < len(words):
-        if end > start and words[end] in ("and", ",") and _joins_adjectives(words, end):
-            end += 1
-        elif _is_content(words, end) and not _is_verb(words, end, start):
-            end += 1
-        else:
+        joined = end > start and words[end] in ("and", ",") and _joins_adjectives(words, end)
+        if not joined and (not _is_content(words, end) or _is_verb(words, end, start)):
             break
+        end += 1
     return end
 
 
 def _is_content(words: list[str], at: int) -> bool:
     word = words[at]
     if word in _PLACES:  # but "front door" and "tank top" are things
-        return any(look_up(" ".join(words[i : i + 2])).picturable for i in (at - 1, at) if 0 <= i < len(words) - 1)
+        return any(
+            look_up(" ".join(words[i : i + 2])).picturable
+            for i in (at - 1, at)
+            if 0 <= i < len(words) - 1
+        )
     return not (word in _DETERMINERS or word in _LINKS or word in _ASKING or word.isdigit())
 
 
@@ -90,7 +94,9 @@ def _follows(words: list[str], at: int, kind: frozenset[str]) -> bool:
 
 
 def _is_adjective(word: str) -> bool:
-    return look_up(word).adjective >= (max(_COMMON, noun / 2) if (noun := look_up(word).noun) else 1)
+    return look_up(word).adjective >= (
+        max(_COMMON, noun / 2) if (noun := look_up(word).noun) else 1
+    )
 
 
 def _joins_adjectives(words: list[str], at: int) -> bool:
@@ -101,7 +107,7 @@ def _joins_adjectives(words: list[str], at: int) -> bool:
 
 
 def _is_verb(words: list[str], at: int, start: int) -> bool:
-    """Or an adverb. Many words are nouns too, so their company decides, and failing that their use."""
+    """Or an adverb. Many are nouns too, so their company decides, or else their usual use."""
     word, previous = words[at], words[at - 1] if at else ""
     following = words[at + 1] if at + 1 < len(words) else ""
     (singular, noun), uses = as_noun(word), verb_uses(word)
@@ -130,7 +136,9 @@ def _keyword(words: list[str], start: int, end: int) -> str:
         singular, noun = as_noun(words[last])
         compound = last > start and look_up(f"{words[last - 1]} {singular}").picturable
         # "in white" is a colour, but "an orange" is a thing.
-        counted = singular != words[last] or (last == end - 1 and _follows(words, start, _DETERMINERS))
+        counted = singular != words[last] or (
+            last == end - 1 and _follows(words, start, _DETERMINERS)
+        )
         thing = noun.picturable and (counted or not _is_adjective(singular))
         # A word newer than WordNet, such as "smartphone", is more likely a thing than not.
         if compound or thing or (not known(words[last]) and len(words[last]) > 2):

@@ -92,7 +92,7 @@ def _relation(between: Sequence[str]) -> tuple[float, float] | None:
 def _places(
     before: Sequence[str], after: Sequence[str], *, first: bool, last: bool
 ) -> list[tuple[int, float]]:
-    """Said after the entity ("a dog on the left") or at the start of its clause ("on the left, a dog")."""
+    """Said after the entity ("a dog on the left") or before it ("on the left a dog")."""
     breaks = [[i for i, word in enumerate(gap) if word in _BREAKS] for gap in (before, after)]
     own = list(after[: breaks[1][0]] if breaks[1] else after)
     if not last and not breaks[1] and "of" in own:

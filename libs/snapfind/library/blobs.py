@@ -19,7 +19,9 @@ class PhotoBlobs(Originals):
         self._model = model
 
     def likeness(self, reference: int) -> Likeness:
-        return self.derived(LIKENESSES, reference, Likeness.from_bytes, lambda: self._again(reference)[0])
+        return self.derived(
+            LIKENESSES, reference, Likeness.from_bytes, lambda: self._again(reference)[0]
+        )
 
     def patch_map(self, reference: int) -> PatchMap:
         def read(data: bytes) -> PatchMap:

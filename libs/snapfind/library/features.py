@@ -8,7 +8,7 @@ from snapfind.arrays import F32, U8, Bools
 from snapfind.collage.patch_maps import PatchMap, patch_map
 from snapfind.embedding.layout import WIDTH, unit
 from snapfind.embedding.model import SUBJECT_HEADS, Model
-from snapfind.jigsaw.pieces import Pieces, find_pieces
+from snapfind.jigsaw.pieces import NO_PIECES, Pieces, find_pieces
 from snapfind.storage.packing import pack, unpack
 
 FORMAT = 1  # raise it when extraction changes: stored features are then extracted again
@@ -25,7 +25,9 @@ class Likeness:
 
     def to_bytes(self) -> bytes:
         halves = {"pooled": self.pooled, "subject": self.subject}
-        return pack(FORMAT, **{k: v.astype(np.float16) for k, v in halves.items()}, **vars(self.pieces))
+        return pack(
+            FORMAT, **{k: v.astype(np.float16) for k, v in halves.items()}, **vars(self.pieces)
+        )
 
     @classmethod
     def from_bytes(cls, data: bytes) -> "Likeness":
@@ -34,13 +36,17 @@ class Likeness:
         return cls(pooled, subject, Pieces(**arrays))
 
 
-def describe(model: Model, pixels: U8, mask: Bools | None = None) -> tuple[Likeness, PatchMap]:
+def describe(
+    model: Model, pixels: U8, mask: Bools | None = None, *, pieces: bool = True
+) -> tuple[Likeness, PatchMap]:
     """Of (height, width, 3) sRGB pixels. With a `mask`, only what is in it has pieces."""
     seen = model.image_tower()(pixels)
     real = (seen.attention[_SCRATCH_HEADS].mean(axis=0) <= _SCRATCH).astype(np.float32)
     weights = seen.attention[SUBJECT_HEADS].mean(axis=0) * real + np.float32(1e-9)
     subject = np.einsum("p,pw->w", weights / weights.sum(), unit(seen.final))
-    likeness = Likeness(unit(seen.pooled), subject, find_pieces(pixels, mask))
+    likeness = Likeness(
+        unit(seen.pooled), subject, find_pieces(pixels, mask) if pieces else NO_PIECES
+    )
     return likeness, patch_map(seen.final, real)
 
 

@@ -1,14 +1,14 @@
 """The library's index: each photo's pooled embedding, and JIGSAW+'s inverted file."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from enum import StrEnum
 from pathlib import Path
 
 import numpy as np
 
 from snapfind.arrays import F32, F64, I8, I64
 from snapfind.collage import ranking
+from snapfind.collage.method import CollageMethod
 from snapfind.collage.query import CollageQuery
 from snapfind.errors import InvalidInputError
 from snapfind.generations.shelf import Shelf
@@ -24,13 +24,7 @@ from snapfind.storage.originals import surviving
 from snapfind.storage.record import Pin
 from snapfind.text.index import Mentions
 
-
 TOO_FEW = 10  # photos that pass the text filter
-
-
-class CollageMethod(StrEnum):
-    AUTO = "auto"
-    JIGSAW = "jigsaw"
 
 
 @dataclass(frozen=True)
@@ -63,7 +57,8 @@ class PhotoHits:
         """Of several segments or partitions, best first."""
         nothing = cls(np.empty(0, np.int64), np.empty(0), np.empty((0, entities, 2), np.float32))
         references, scores, facts = (
-            np.concatenate([vars(part)[name] for part in (nothing, *parts)]) for name in vars(nothing)
+            np.concatenate([vars(part)[name] for part in (nothing, *parts)])
+            for name in vars(nothing)
         )
         order = np.lexsort((references, -scores))[:most]
         return cls(references[order], scores[order], facts[order])
@@ -83,12 +78,16 @@ class LibraryIndex(FollowedIndex[LibraryGeneration, tuple[Bag, F32], PhotoPostin
             for name, photo in photos.items()
         }
 
-    def describe(self, generation: LibraryGeneration, entry: Entry) -> tuple[Entry, tuple[Bag, F32]] | None:
+    def describe(
+        self, generation: LibraryGeneration, entry: Entry
+    ) -> tuple[Entry, tuple[Bag, F32]] | None:
         for likeness in surviving(self._photos.blobs.likeness, entry.references).values():
             return entry, (generation.codebooks.bag(likeness.pieces), likeness.pooled)
         return None
 
-    def build(self, generation: LibraryGeneration, described: Sequence[tuple[Bag, F32]]) -> PhotoPostings:
+    def build(
+        self, generation: LibraryGeneration, described: Sequence[tuple[Bag, F32]]
+    ) -> PhotoPostings:
         bags, pooled = zip(*described, strict=True)
         return PhotoPostings(
             Wholes(*rounded(np.stack(pooled))), InvertedFile.of(bags, generation.codebooks.size)
@@ -114,22 +113,33 @@ class LibraryIndex(FollowedIndex[LibraryGeneration, tuple[Bag, F32], PhotoPostin
         return PhotoHits.best(parts, most, len(query.boxes)), partition.applied
 
 
-def _by_embedding(part: LiveSegment[PhotoPostings], query: CollageQuery, mentions: Mentions) -> PhotoHits:
+def _by_embedding(
+    part: LiveSegment[PhotoPostings], query: CollageQuery, mentions: Mentions
+) -> PhotoHits:
     wholes, slots = part.segment.postings.wholes, np.flatnonzero(part.live)
     references = part.segment.references[slots]
-    cosines = [dots(wholes.codes, slots, 0, code) * step for code, step in zip(*rounded(query.wholes), strict=True)]
+    cosines = [
+        dots(wholes.codes, slots, 0, code) * step
+        for code, step in zip(*rounded(query.wholes), strict=True)
+    ]
     whole = np.stack(cosines, axis=1) * wholes.scales[slots, None]
     named = mentions.shares_of(references)
     kept = ranking.evident(named, whole).any(axis=1)
     facts = np.stack([named[kept], whole[kept]], axis=2)
-    return PhotoHits(references[kept], ranking.chances(named[kept], whole[kept]).mean(axis=1), facts)
+    return PhotoHits(
+        references[kept], ranking.chances(named[kept], whole[kept]).mean(axis=1), facts
+    )
 
 
-def _by_pieces(part: LiveSegment[PhotoPostings], query: CollageQuery, mentions: Mentions) -> PhotoHits:
+def _by_pieces(
+    part: LiveSegment[PhotoPostings], query: CollageQuery, mentions: Mentions
+) -> PhotoHits:
     """Equation 3.8. Too few photos pass the text filter if they do not fill a first page; then the
     others follow by their looks alone, at scores below the least of any that passed."""
     references = part.segment.references
-    scores, places = similarities(part.segment.postings.pieces, len(references), query.exemplars(), query.boxes)
+    scores, places = similarities(
+        part.segment.postings.pieces, len(references), query.exemplars(), query.boxes
+    )
     passed = np.isin(references, mentions.references)
     kept = part.live & (scores > 0) & (passed | (len(mentions.references) < TOO_FEW))
     return PhotoHits(references[kept], (scores - ~passed)[kept], places[kept])

@@ -3,6 +3,7 @@
 from pathlib import Path
 from typing import Any
 
+from snapfind.collage.locator import Locator
 from snapfind.embedding.model import Model
 from snapfind.generations.shelf import Shelf
 from snapfind.generations.training import Trainer
@@ -10,7 +11,6 @@ from snapfind.library.blobs import PhotoBlobs
 from snapfind.library.generation import LibraryGeneration, starter_generation
 from snapfind.library.index import LibraryIndex
 from snapfind.library.photos import Photos
-from snapfind.collage.locator import Locator
 from snapfind.storage.blobs import Blobs
 from snapfind.storage.originals import surviving
 from snapfind.storage.record import LIBRARY, Pin, Record
@@ -21,11 +21,15 @@ class Library:
     def __init__(self, record: Record, blobs: Blobs, model: Model, path: Path) -> None:
         self.record, self.model = record, model
         self.photos = Photos(record, PhotoBlobs(blobs, model))
-        self.shelf = Shelf(blobs, "library-generations", LibraryGeneration.from_bytes, starter_generation)
+        self.shelf = Shelf(
+            blobs, "library-generations", LibraryGeneration.from_bytes, starter_generation
+        )
         self.index = LibraryIndex(self.photos, self.shelf, path / "library-indexes")
         self.text = TextIndex(self.photos, path / "library-indexes")
         self.locator = Locator(self.photos.blobs)
-        self.trainer = _LibraryTrainer(self.photos, self.shelf, self.index, path / "library-training.lock")
+        self.trainer = _LibraryTrainer(
+            self.photos, self.shelf, self.index, path / "library-training.lock"
+        )
 
     def pin(self) -> Pin:
         return self.record.pin(LIBRARY)
@@ -47,7 +51,9 @@ class _LibraryTrainer(Trainer[LibraryGeneration]):
         def fit(sample: list[int], _: int) -> tuple[LibraryGeneration, dict[str, Any]]:
             blobs = self._images.blobs
             pieces = [likeness.pieces for likeness in surviving(blobs.likeness, sample).values()]
-            means = [m.directions[0] * m.scales[0] for m in surviving(blobs.patch_map, sample).values()]
+            means = [
+                m.directions[0] * m.scales[0] for m in surviving(blobs.patch_map, sample).values()
+            ]
             return LibraryGeneration.fit(pieces, means), {}
 
         return self._swap_in(fit)

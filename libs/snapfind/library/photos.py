@@ -53,6 +53,8 @@ class Photos(Pictured[Photo]):
         """Read on in the log: the number reached, and each photo changed, as it is now."""
         with self.record.reading() as connection:
             reached, ids = changed_after(connection, self.subject, change, most)
-            rows = connection.execute(sa.select(photos).where(photos.c.photo_id.in_(ids))).mappings()
+            rows = connection.execute(
+                sa.select(photos).where(photos.c.photo_id.in_(ids))
+            ).mappings()
             found = {row["photo_id"]: Photo.model_validate(row) for row in rows}
         return reached, {name: found.get(name) for name in ids}

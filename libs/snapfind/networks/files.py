@@ -13,6 +13,7 @@ class Published:
     repository: str
     revision: str
     setting: str  # the variable that names a folder with its files
+    command: str = "snapfind model"
 
     def fetch(self, folder: Path | None, *, download: bool) -> list[Path]:
         """Each of FILES. The network is used only with `download`, and only for a missing one."""
@@ -34,7 +35,7 @@ class Published:
         except Exception as error:  # the client raises its HTTP library's errors and its own
             cause = f"cannot be downloaded ({error})" if download else "is not on this machine"
             raise ConflictError(
-                f"the model {self.repository} {cause}; get it with `snapfind model`, or name a "
+                f"the model {self.repository} {cause}; get it with `{self.command}`, or name a "
                 f"folder that has it in {self.setting}"
             ) from error
         return Path(found)
@@ -45,5 +46,8 @@ SIGLIP = Published(
     "google/siglip2-base-patch16-224", "75de2d55ec2d0b4efc50b3e9ad70dba96a7b2fa2", "SNAPFIND_MODEL"
 )
 WHISPER = Published(
-    "openai/whisper-base.en", "911407f4214e0e1d82085af863093ec0b66f9cd6", "SNAPFIND_SPEECH_MODEL"
+    "openai/whisper-base.en",
+    "911407f4214e0e1d82085af863093ec0b66f9cd6",
+    "SNAPFIND_SPEECH_MODEL",
+    "snapfind model --speech",
 )

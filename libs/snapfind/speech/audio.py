@@ -11,8 +11,8 @@ import numpy as np
 from snapfind import limits
 from snapfind.arrays import F32
 from snapfind.errors import InvalidInputError, TooLargeError
+from snapfind.speech.spectrogram import RATE
 
-RATE = 16_000
 # FFmpeg can open far more, playlists that name other files and hosts among it.
 _CONTAINERS = "wav,mov,matroska,ogg,mp3,caf,amr,aac,flac,aiff"
 FORMATS = "WAV, M4A, 3GP, WebM, Ogg, MP3, CAF, AMR, AAC, FLAC, AIFF"
@@ -23,18 +23,22 @@ def decode_audio(data: bytes) -> F32:
     if not data:
         raise InvalidInputError("the recording is empty (0 bytes)")
     if len(data) > limits.AUDIO_BYTES:
-        raise TooLargeError(f"the recording is larger than {limits.AUDIO_BYTES // limits.MEGABYTE} MB")
+        raise TooLargeError(
+            f"the recording is larger than {limits.AUDIO_BYTES // limits.MEGABYTE} MB"
+        )
     parts, count = [], 0
     try:
-        with av.open(
-            io.BytesIO(data), options={"format_whitelist": _CONTAINERS}
-        ) as file:
+        with av.open(io.BytesIO(data), options={"format_whitelist": _CONTAINERS}) as file:
             for part in _resampled(file):
                 parts.append(part)
                 if (count := count + len(part)) > limits.AUDIO_SECONDS * RATE:
-                    raise TooLargeError(f"the recording is longer than {limits.AUDIO_SECONDS} seconds")
+                    raise TooLargeError(
+                        f"the recording is longer than {limits.AUDIO_SECONDS} seconds"
+                    )
     except (av.FFmpegError, ValueError) as error:
-        raise InvalidInputError(f"not a recording, or a damaged one; the formats are {FORMATS}") from error
+        raise InvalidInputError(
+            f"not a recording, or a damaged one; the formats are {FORMATS}"
+        ) from error
     if not parts:
         raise InvalidInputError("the file holds no sound that can be decoded")
     return np.nan_to_num(np.concatenate(parts)).clip(-1, 1)

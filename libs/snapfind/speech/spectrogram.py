@@ -5,8 +5,8 @@ import functools
 import numpy as np
 
 from snapfind.arrays import F32
-from snapfind.speech.audio import RATE
 
+RATE = 16_000
 WINDOW, HOP, BANDS = 400, 160, 80
 
 

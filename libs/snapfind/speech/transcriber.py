@@ -1,5 +1,6 @@
 """A recording to its words, or to nothing if nobody speaks."""
 
+import functools
 import math
 import threading
 from pathlib import Path
@@ -9,8 +10,7 @@ import numpy as np
 
 from snapfind.arrays import F32
 from snapfind.networks.files import WHISPER
-from snapfind.speech.audio import RATE
-from snapfind.speech.spectrogram import log_mel, scaled
+from snapfind.speech.spectrogram import RATE, log_mel, scaled
 from snapfind.speech.voice import has_voice
 
 if TYPE_CHECKING:
@@ -48,10 +48,17 @@ class Transcriber:
                 self._tokenizer = Tokenizer.from_file(str(tokenizer)).compile()
                 # Whisper writes other sounds as "(music)" or "[applause]", but only if it may.
                 self._sounds = [
-                    token for token in range(_END) if set(self._tokenizer.decode([token])) & set("([{*\u266a")
+                    token
+                    for token in range(_END)
+                    if set(self._tokenizer.decode([token])) & set("([{*\u266a")
                 ]
                 self._whisper = whisper
             return self._whisper
+
+    def transcribe_file(self, data: bytes) -> str:
+        from snapfind.speech.audio import decode_audio  # FFmpeg is loaded only for speech
+
+        return self.transcribe(decode_audio(data))
 
     def transcribe(self, samples: F32) -> str:
         """Of (n,) samples at RATE, up to 30 seconds. Empty if there is no speech."""
@@ -86,3 +93,9 @@ class Transcriber:
                 return str(self._tokenizer.decode(tokens)).strip() if sure else None
             tokens.append(token)
         return None
+
+
+@functools.cache
+def shared_transcriber(folder: Path | None) -> Transcriber:
+    """The process's one copy; without a folder, from the Hugging Face cache."""
+    return Transcriber(folder)

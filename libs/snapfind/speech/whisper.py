@@ -15,7 +15,9 @@ _EPSILON, _GELU = 1e-5, "ERF"
 
 class Whisper:
     def __init__(self, path: Path) -> None:
-        encoder, decoder = (Weights(path, f"model.{part}", _EPSILON) for part in ("encoder", "decoder"))
+        encoder, decoder = (
+            Weights(path, f"model.{part}", _EPSILON) for part in ("encoder", "decoder")
+        )
         self._sound_places = encoder["embed_positions.weight"]
         self._token_places = decoder["embed_positions.weight"]
         self._tokens = decoder.rows("embed_tokens.weight")
@@ -27,7 +29,9 @@ class Whisper:
         """For (BANDS, frames), with an even number of frames."""
         places = self._sound_places[None, : spectrogram.shape[1] // 2]
         heard = self._encoder(np.ascontiguousarray(spectrogram[None]), places)
-        return Dictation(self, heard, (np.zeros((1, self._heads, 0, HEAD_WIDTH), np.float32),) * len(heard))
+        return Dictation(
+            self, heard, (np.zeros((1, self._heads, 0, HEAD_WIDTH), np.float32),) * len(heard)
+        )
 
     def step(self, token: int, heard: tuple[F32, ...], said: tuple[F32, ...]) -> tuple[F32, ...]:
         """The (1, 1, vocabulary) logits after `token`, then the new `said`."""
@@ -54,7 +58,9 @@ def _layers(weights: Weights) -> Iterator[str]:
 
 
 def _feed_forward(weights: Weights, x: Node, layer: str) -> Node:
-    return ops.add(x, weights.perceptron(weights.norm(x, f"{layer}.final_layer_norm"), layer, _GELU))
+    return ops.add(
+        x, weights.perceptron(weights.norm(x, f"{layer}.final_layer_norm"), layer, _GELU)
+    )
 
 
 def _encoder(encoder: Weights, decoder: Weights, heads: int) -> Network:

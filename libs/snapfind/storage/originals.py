@@ -20,7 +20,7 @@ class Originals:
         self._blobs = blobs
 
     def add(self, image: bytes, *derived: bytes) -> int:
-        """Store an image, and its derived blobs in the order of `folders`; returns its reference."""
+        """Store an image, and derived blobs in the order of `folders`; returns its reference."""
         reference = secrets.randbits(63)
         self._blobs.put(_name(self.folders[0], reference), image, precious=True)
         for folder, data in zip(self.folders[1:], derived, strict=False):

@@ -172,10 +172,21 @@ exemplar_keywords = Table(
 exemplars = Table(
     "exemplars",
     metadata,
-    Column("keyword", Text, ForeignKey("exemplar_keywords.keyword", ondelete="CASCADE"), primary_key=True),
+    Column(
+        "keyword",
+        Text,
+        ForeignKey("exemplar_keywords.keyword", ondelete="CASCADE"),
+        primary_key=True,
+    ),
     Column("rank", Integer, primary_key=True),
     Column("exemplar_id", Text, nullable=False, index=True),
-    Column("photo_id", Text, ForeignKey("photos.photo_id", ondelete="CASCADE"), nullable=False, index=True),
+    Column(
+        "photo_id",
+        Text,
+        ForeignKey("photos.photo_id", ondelete="CASCADE"),
+        nullable=False,
+        index=True,
+    ),
     Column("png", LargeBinary, nullable=False),
     Column("likeness", LargeBinary, nullable=False),
 )

@@ -7,8 +7,7 @@ import sqlite3
 import threading
 import time
 from collections import Counter
-from collections.abc import Iterator, Sequence
-from contextlib import closing, contextmanager
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -86,16 +85,24 @@ class TextIndex:
                 self._path.unlink()
                 return self._search(keywords, change, patience)
 
+    def size(self) -> int:
+        """In bytes, on the disk."""
+        return self._path.stat().st_size if self._path.exists() else 0
+
     def close(self) -> None:
         if self._database:
             self._database.close()
         self._database, self._applied = None, -1
 
-    def _search(self, keywords: Sequence[str], change: int, patience: float) -> tuple[Mentions, int]:
+    def _search(
+        self, keywords: Sequence[str], change: int, patience: float
+    ) -> tuple[Mentions, int]:
         deadline = time.monotonic() + patience
         if not self._database:
             self._path.parent.mkdir(parents=True, exist_ok=True)
-            self._database = sqlite3.connect(self._path, 60, isolation_level=None, check_same_thread=False)
+            self._database = sqlite3.connect(
+                self._path, 60, isolation_level=None, check_same_thread=False
+            )
             self._database.executescript(_TABLES)
         database = self._database
         while self._applied < change and self._step(database) and time.monotonic() < deadline:
@@ -103,8 +110,13 @@ class TextIndex:
         (photos,) = database.execute("SELECT photos FROM state").fetchone() or (0,)
         split = [stems(keyword) for keyword in keywords]
         lists = {stem: _postings(database, stem) for stem in set().union(*split)}
-        references = np.unique(np.concatenate([np.empty(0, np.int64), *(r for r, _ in lists.values())]))
-        scores, shares = np.zeros(len(references)), np.zeros((len(references), len(split)), np.float32)
+        references = np.unique(
+            np.concatenate([np.empty(0, np.int64), *(r for r, _ in lists.values())])
+        )
+        scores, shares = (
+            np.zeros(len(references)),
+            np.zeros((len(references), len(split)), np.float32),
+        )
         for column, words in enumerate(split):
             has = [np.isin(references, lists[stem][0]) for stem in words]
             if has:
@@ -120,19 +132,30 @@ class TextIndex:
         record = self._photos.record
         with database:
             database.execute("BEGIN IMMEDIATE")
-            applied, stamp, count = database.execute("SELECT * FROM state").fetchone() or (0, None, 0)
+            applied, stamp, count = database.execute("SELECT * FROM state").fetchone() or (
+                0,
+                None,
+                0,
+            )
             if stamp != record.stamp(applied):  # it followed another record
                 database.execute("DELETE FROM postings")
                 applied = count = 0
             reached, photos = self._photos.changes_after(applied, CHANGES_PER_STEP)
             for name, photo in photos.items():
-                count -= database.execute("DELETE FROM postings WHERE photo_id = ?", (name,)).rowcount > 0
+                count -= (
+                    database.execute("DELETE FROM postings WHERE photo_id = ?", (name,)).rowcount
+                    > 0
+                )
                 if photo and (weights := _weights(photo.text)):
-                    rows = [(stem, weight, photo.reference, name) for stem, weight in weights.items()]
+                    rows = [
+                        (stem, weight, photo.reference, name) for stem, weight in weights.items()
+                    ]
                     database.executemany("INSERT INTO postings VALUES (?, ?, ?, ?)", rows)
                     count += 1
             database.execute("DELETE FROM state")
-            database.execute("INSERT INTO state VALUES (?, ?, ?)", (reached, record.stamp(reached), count))
+            database.execute(
+                "INSERT INTO state VALUES (?, ?, ?)", (reached, record.stamp(reached), count)
+            )
         self._applied = reached
         return bool(reached > applied)
 

@@ -7,11 +7,13 @@ import typer
 from snapfind.errors import SnapfindError
 from snapfind_services.cli import (
     catalog,
+    compose,
     confirm,
     demo,
     evaluate,
     keys,
     model,
+    photos,
     recognize,
     serve,
     similar,
@@ -19,7 +21,7 @@ from snapfind_services.cli import (
 from snapfind_services.cli.console import Output
 
 app = typer.Typer(
-    help="Self-hosted visual search: recognise a catalog's products in phone photos.",
+    help="Self-hosted visual search: recognise products in phone photos; find photos by collage.",
     no_args_is_help=True,
     add_completion=False,
     pretty_exceptions_enable=False,
@@ -30,6 +32,10 @@ app.command("import")(catalog.import_catalog)
 app.command("recognize")(recognize.recognize)
 app.command("similar")(similar.similar)
 app.command("confirm")(confirm.confirm)
+app.add_typer(photos.app, name="photos")
+app.command("listen")(compose.listen)
+app.command("exemplars")(compose.exemplars)
+app.command("collage")(compose.collage)
 app.command("serve")(serve.serve)
 app.command("eval")(evaluate.evaluate)
 app.command("rebuild")(catalog.rebuild)

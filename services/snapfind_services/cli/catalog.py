@@ -59,7 +59,7 @@ def rebuild(
     data: Data = DEFAULT_DATA,
     as_json: Json = False,
 ) -> None:
-    """Fit a new generation to the catalog now. A running server switches to it."""
+    """Fit a new generation to the catalog, and to the library, now. A running server switches to it."""
     from snapfind_services.cli.importing import start_using_model
     from snapfind_services.cli.workspace import open_data
 
@@ -68,6 +68,8 @@ def rebuild(
             number = start_using_model(folder)
         else:
             number = folder.trainer.retrain(embedded=False)
+        if not folder.library.is_empty():
+            folder.library.trainer.retrain()
         size = folder.index.size(folder.record.pin())
     Output(as_json).result(
         {"generation": number, **vars(size)},

@@ -24,10 +24,10 @@ class Output:
     def result(self, fields: dict[str, Any], text: str) -> None:
         print(json.dumps(fields) if self.as_json else _UNPRINTABLE.sub("?", text), flush=True)
 
-    def failure(self, subject: dict[str, str], cause: str) -> None:
+    def failure(self, subject: dict[str, Any], cause: str) -> None:
         """Report a bad input, which `subject` names. `finish` then fails the command."""
         self.failed = True
-        message = ": ".join([*subject.values(), cause])
+        message = ": ".join([*map(str, subject.values()), cause])
         if self.as_json:
             self.result({**subject, "error": message}, "")
         else:

@@ -26,12 +26,18 @@ def demo(
     grpc_port: GrpcPort = None,
     as_json: Json = False,
 ) -> None:
-    """Draw a shop of made-up products, recognise photos of them, and serve the API."""
+    """Draw a made-up shop and photo library, search both, and serve the API."""
+    from snapfind.collage.method import CollageMethod
+    from snapfind.demo.scenes import draw_library
     from snapfind.demo.shop import SHOPPER, draw_shop, require_demo_folder, stock_shop
+    from snapfind_services.assembly import open_gateway
     from snapfind_services.cli.answers import print_answers
+    from snapfind_services.cli.compose import print_collages
+    from snapfind_services.cli.photos import run_photo_import
     from snapfind_services.cli.workspace import open_data
     from snapfind_services.generated.v1.recognition_pb2 import RecognizeRequest
     from snapfind_services.generated.v1.resources_pb2 import Position
+    from snapfind_services.settings import Settings
 
     output = Output(as_json)
     with open_data(data, create=True) as folder:
@@ -47,6 +53,14 @@ def demo(
         folder.trainer.keep_up()
         shopper = Position(latitude=SHOPPER[0], longitude=SHOPPER[1])
         print_answers(folder, RecognizeRequest(position=shopper), photos, output)
+        if auto:
+            say("Drawing a synthetic photo library, and searching it by a collage")
+            draw_library(data / "samples")
+            run_photo_import(folder, data / "samples/photos.csv", output)
+            with open_gateway(folder, Settings()) as gateway:
+                print_collages(
+                    gateway.channel, data / "samples/collages.jsonl", CollageMethod.AUTO, 3, output
+                )
     output.finish()
     if serve:
         upload = shlex.quote(f"image=@{photos[0]}")

@@ -1,9 +1,10 @@
 """snapfind eval."""
 
 import tempfile
-from contextlib import ExitStack
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -11,12 +12,29 @@ from snapfind.recognition.method import Method
 from snapfind_services.cli.console import Output, progress, say
 from snapfind_services.cli.options import Json, QueryMethod
 
+if TYPE_CHECKING:
+    from snapfind.data_folder import DataFolder
+
 
 def evaluate(
-    catalog: Annotated[Path, typer.Argument(help="What `snapfind import` takes.")],
-    queries: Annotated[
-        Path, typer.Argument(help="A CSV file with image, product_id and, optionally, group.")
+    catalog: Annotated[
+        Path,
+        typer.Argument(
+            help="A catalog or photos, as for an import; or alone, a table of clip and text."
+        ),
     ],
+    queries: Annotated[
+        Path | None,
+        typer.Argument(
+            help="A CSV file of image, product_id and group; or collages, in a .jsonl file."
+        ),
+    ] = None,
+    boxes: Annotated[
+        Path | None,
+        typer.Option(
+            metavar="FILE", help="The truth for collages.", show_default="boxes.json beside them"
+        ),
+    ] = None,
     method: QueryMethod = Method.AUTO,
     foreign: Annotated[
         list[Path] | None,
@@ -54,7 +72,20 @@ def evaluate(
     ] = None,
     as_json: Json = False,
 ) -> None:
-    """Measure accuracy, honesty and time on labelled queries."""
+    """Measure accuracy, honesty and time of recognition, collage search or speech."""
+    from snapfind_services.cli.evaluate_compose import evaluate_collages, evaluate_speech
+
+    output = Output(as_json)
+    if queries is None:
+        evaluate_speech(catalog, output)
+        return output.finish()
+    if queries.suffix.lower() == ".jsonl":
+        with _folder(data) as folder:
+            evaluate_collages(
+                folder, catalog, queries, boxes or queries.with_name("boxes.json"), output
+            )
+        return output.finish()
+
     from snapfind.evaluation.figures import rates
     from snapfind.evaluation.queries import read_foreign, read_queries
     from snapfind.evaluation.report import render_report
@@ -63,21 +94,18 @@ def evaluate(
     from snapfind.recognition.warm_up import warm_up
     from snapfind_services.assembly import open_gateway
     from snapfind_services.cli.importing import run_import
-    from snapfind_services.cli.workspace import open_data
     from snapfind_services.evaluation import holdout, trials
     from snapfind_services.gateway.pipeline import Search
     from snapfind_services.settings import Settings
 
-    output, source, labelled = Output(as_json), read_source(catalog), read_queries(queries)
+    source, labelled = read_source(catalog), read_queries(queries)
     strangers = [photo for path in foreign or () for photo in read_foreign(path)]
     if unknown := sorted({query.product_id for query in labelled} - source.listings.keys()):
         some = ", ".join(unknown[:10])
         say(f"{len(unknown)} products are not in the catalog, so they count as misses: {some}")
     auto, removed = method is Method.AUTO, holdout.chosen_products(source, remove, seed)
     report.parent.mkdir(parents=True, exist_ok=True)
-    with ExitStack() as stack:
-        place = data or Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="snapfind-")))
-        folder = stack.enter_context(open_data(place, create=True))
+    with _folder(data) as folder:
         run_import(folder, source, output, auto=auto)
         warm_up()
         with (
@@ -103,4 +131,15 @@ def evaluate(
     output.result(
         results | {"report": str(report)}, f"{render_tables(results)}\n\nThe misses: {report}"
     )
-    output.finish()
+    return output.finish()
+
+
+@contextmanager
+def _folder(data: Path | None) -> Iterator["DataFolder"]:
+    from snapfind_services.cli.workspace import open_data
+
+    with (
+        tempfile.TemporaryDirectory(prefix="snapfind-") as spare,
+        open_data(data or Path(spare), create=True) as folder,
+    ):
+        yield folder

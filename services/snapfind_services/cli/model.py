@@ -13,15 +13,19 @@ from snapfind_services.cli.options import Json
 def model(
     copy_to: Annotated[
         Path | None,
-        typer.Option(metavar="DIR", help="Also copy it here, for SNAPFIND_MODEL to name."),
+        typer.Option(metavar="DIR", help="Also copy it here, for a machine with no network."),
     ] = None,
+    speech: Annotated[bool, typer.Option("--speech", help="The speech model instead.")] = False,
     as_json: Json = False,
 ) -> None:
-    """Download the model now, 1.5 GB, rather than when it is first needed."""
+    """Download a model now, rather than when it is first needed."""
     from snapfind.embedding.model import shared_model
+    from snapfind.speech.transcriber import shared_transcriber
     from snapfind_services.settings import Settings
 
-    files = shared_model(Settings().model).fetch()
+    files = (
+        shared_transcriber(Settings().speech_model) if speech else shared_model(Settings().model)
+    ).fetch()
     folder = copy_to or files[0].parent
     if folder.resolve() != files[0].parent.resolve():
         folder.mkdir(parents=True, exist_ok=True)

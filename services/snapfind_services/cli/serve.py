@@ -24,6 +24,9 @@ class Service(StrEnum):
     QUANTIZER = "quantizer"
     INDEX = "index"
     VERIFIER = "verifier"
+    SPEECH = "speech"
+    EXEMPLARS = "exemplars"
+    TEXT = "text"
 
 
 def serve(

@@ -2,7 +2,7 @@
 
 import logging
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -11,9 +11,14 @@ from numba.core import event
 
 from snapfind.data_folder import RECORD_FILE, DataFolder
 from snapfind.errors import NotFoundError, SnapfindError
-from snapfind_services.assembly import open_gateway
+from snapfind.speech.transcriber import shared_transcriber
+from snapfind_services.assembly import open_gateway, speech_service
 from snapfind_services.cli.console import say
+from snapfind_services.generated.internal.v1.speech_pb2 import UnderstandRequest
+from snapfind_services.generated.internal.v1.speech_pb2_grpc import SpeechServiceStub
+from snapfind_services.generated.v1.compose_pb2 import ListenRequest, ListenResponse
 from snapfind_services.runtime.allocator import keep_freed_memory
+from snapfind_services.runtime.direct import direct_channel
 from snapfind_services.settings import Settings
 
 
@@ -33,7 +38,10 @@ class _CompileNotice(event.Listener):  # type: ignore[misc]
 def open_data(path: Path, *, create: bool = False) -> DataFolder:
     """Commands that only read refuse a folder that is not there: its name is likely mistyped."""
     if not create and not (path / RECORD_FILE).exists():
-        raise NotFoundError(f"there is no catalog in {path}; make one with `snapfind import`")
+        raise NotFoundError(
+            f"there is no catalog or library in {path}; make one with `snapfind import` or "
+            "`snapfind photos import`"
+        )
     keep_freed_memory()
     logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s")
     event.register("numba:compile", _CompileNotice())
@@ -47,13 +55,32 @@ def fetch_model(folder: DataFolder) -> None:
 
 
 @contextmanager
-def local_api(path: Path, *, writes: bool = False) -> Iterator[grpc.Channel]:
-    """The public API on a data folder. A call that fails ends the command with its message."""
+def local_api(
+    path: Path, *, writes: bool = False, model: bool | None = None
+) -> Iterator[grpc.Channel]:
+    """The public API on a data folder. A call that fails ends the command with its message.
+
+    `model` says whether the command needs it; by default, if the catalog uses it.
+    """
     with open_data(path) as folder, open_gateway(folder, Settings()) as gateway:
-        fetch_model(folder)
+        if model:
+            folder.model.fetch()
+        elif model is None:
+            fetch_model(folder)
         try:
             yield gateway.channel
         except grpc.RpcError as error:
             raise SnapfindError(error.details()) from error
         if writes:
             folder.trainer.keep_up()
+
+
+@contextmanager
+def local_speech(*, audio: bool) -> Iterator[Callable[[ListenRequest], ListenResponse]]:
+    """The speech service in this process; with its model, if there is `audio` to hear."""
+    if audio:
+        transcriber = shared_transcriber(Settings().speech_model)
+        transcriber.fetch()
+        transcriber.load()
+    service = SpeechServiceStub(direct_channel(speech_service()))
+    yield lambda request: service.Understand(UnderstandRequest(said=request)).heard

@@ -5,13 +5,14 @@ from concurrent.futures import ThreadPoolExecutor
 import grpc
 import numpy as np
 
-from snapfind import limits
 from snapfind.barcodes import reading
 from snapfind.embedding.layout import pack_vectors
 from snapfind.embedding.model import Model
-from snapfind.errors import InvalidInputError
+from snapfind.errors import naming
 from snapfind.features.extraction import QUERY, REFERENCE, extract
-from snapfind.imaging.decoding import WORKING_SIDE, Picture, decode, shrink
+from snapfind.imaging.decoding import WORKING_SIDE, decode, shrink
+from snapfind.library.blobs import packed
+from snapfind.library.features import describe, describe_pieces
 from snapfind_services.generated.internal.v1 import features_pb2 as api
 from snapfind_services.generated.internal.v1.features_pb2_grpc import FeaturesServiceServicer
 from snapfind_services.runtime.wire import region_of
@@ -25,7 +26,9 @@ class FeaturesServicer(FeaturesServiceServicer):
     def Extract(
         self, request: api.ExtractRequest, context: grpc.ServicerContext
     ) -> api.ExtractResponse:
-        picture = _decode(request)
+        with naming(request.name):
+            side = reading.SIDE if request.scan else WORKING_SIDE
+            picture = decode(request.image, region_of(request), side)
         pixels = shrink(picture.pixels, WORKING_SIDE)
         embedding = self._network.submit(self._model.embed, pixels) if request.embed else None
         features = extract(pixels, REFERENCE if request.reference else QUERY)
@@ -40,14 +43,18 @@ class FeaturesServicer(FeaturesServiceServicer):
     def EmbedText(
         self, request: api.EmbedTextRequest, context: grpc.ServicerContext
     ) -> api.EmbedTextResponse:
-        return api.EmbedTextResponse(embedding=pack_vectors(self._model.embed_text(request.text)))
+        embed = self._model.embed_keyword if request.keyword else self._model.embed_text
+        return api.EmbedTextResponse(embedding=pack_vectors(embed(request.text)))
 
-
-def _decode(request: api.ExtractRequest) -> Picture:
-    try:
-        return decode(
-            request.image, region_of(request), reading.SIDE if request.scan else WORKING_SIDE
-        )
-    except InvalidInputError as error:
-        message = f"{request.name[: limits.ID_LENGTH]}: {error}"
-        raise InvalidInputError(message.removeprefix(": ")) from error
+    def Describe(
+        self, request: api.DescribeRequest, context: grpc.ServicerContext
+    ) -> api.DescribeResponse:
+        with naming(request.name):
+            picture = decode(request.image)
+        if request.embed:
+            likeness, patches = packed(
+                *describe(self._model, picture.pixels, pieces=not request.exemplar)
+            )
+        else:
+            likeness, patches = describe_pieces(picture.pixels).to_bytes(), b""
+        return api.DescribeResponse(likeness=likeness, patch_map=patches, **vars(picture.frame))

@@ -5,11 +5,18 @@ from typing import Any
 
 from google.protobuf.descriptor import MethodDescriptor
 
-from snapfind_services.generated.v1 import catalog_pb2, keys_pb2, options_pb2, recognition_pb2
+from snapfind_services.generated.v1 import (
+    catalog_pb2,
+    compose_pb2,
+    keys_pb2,
+    options_pb2,
+    photos_pb2,
+    recognition_pb2,
+)
 
 SERVICES = [
     service
-    for file in (recognition_pb2, catalog_pb2, keys_pb2)
+    for file in (recognition_pb2, catalog_pb2, compose_pb2, photos_pb2, keys_pb2)
     for service in file.DESCRIPTOR.services_by_name.values()
 ]
 
@@ -26,8 +33,14 @@ class Call:
         return f"/{self.descriptor.containing_service.full_name}/{self.descriptor.name}"
 
     @property
-    def takes_image(self) -> bool:
-        return "image" in self.descriptor.input_type.fields_by_name
+    def upload(self) -> str | None:
+        """The request's field for a file, if it has one."""
+        fields = self.descriptor.input_type.fields_by_name
+        return next((name for name in ("image", "audio") if name in fields), None)
+
+    @property
+    def takes_files(self) -> bool:
+        return bool(self.upload) or "elements" in self.descriptor.input_type.fields_by_name
 
 
 def _call(descriptor: MethodDescriptor) -> Call:

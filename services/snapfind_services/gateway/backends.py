@@ -15,16 +15,19 @@ from snapfind.recognition.method import Method
 from snapfind.storage.record import Pin
 from snapfind.verification.verify import Verification
 from snapfind_services.generated.internal.v1 import index_pb2
+from snapfind_services.generated.internal.v1.exemplars_pb2_grpc import ExemplarsServiceStub
 from snapfind_services.generated.internal.v1.features_pb2 import EmbedTextRequest, ExtractRequest
 from snapfind_services.generated.internal.v1.features_pb2_grpc import FeaturesServiceStub
 from snapfind_services.generated.internal.v1.index_pb2 import LookUpRequest
 from snapfind_services.generated.internal.v1.index_pb2_grpc import IndexServiceStub
 from snapfind_services.generated.internal.v1.quantizer_pb2 import QuantizeRequest
 from snapfind_services.generated.internal.v1.quantizer_pb2_grpc import QuantizerServiceStub
+from snapfind_services.generated.internal.v1.speech_pb2_grpc import SpeechServiceStub
+from snapfind_services.generated.internal.v1.text_pb2_grpc import TextServiceStub
 from snapfind_services.generated.internal.v1.verifier_pb2 import VerifyRequest
 from snapfind_services.generated.internal.v1.verifier_pb2_grpc import VerifierServiceStub
 from snapfind_services.generated.v1.recognition_pb2 import Region
-from snapfind_services.runtime.wire import method_number
+from snapfind_services.runtime.wire import frame_of, method_number
 
 
 @dataclass(frozen=True)
@@ -50,6 +53,9 @@ class Backends:
     quantizer: QuantizerServiceStub
     index: IndexServiceStub
     verifier: VerifierServiceStub
+    speech: SpeechServiceStub
+    exemplars: ExemplarsServiceStub
+    text: TextServiceStub
     longest: float  # seconds
 
     @classmethod
@@ -59,6 +65,9 @@ class Backends:
             QuantizerServiceStub(channels["quantizer"]),
             IndexServiceStub(channels["index"]),
             VerifierServiceStub(channels["verifier"]),
+            SpeechServiceStub(channels["speech"]),
+            ExemplarsServiceStub(channels["exemplars"]),
+            TextServiceStub(channels["text"]),
             longest,
         )
 
@@ -89,17 +98,16 @@ class Calls:
         request = ExtractRequest(
             image=image, region=region, reference=reference, name=name, embed=embed, scan=scan
         )
-        response = self.backends.features.Extract(request, self._left())
-        left, top, right, bottom = response.box
+        response = self.backends.features.Extract(request, self.left())
         return Extracted(
             response.features,
-            Frame(response.width, response.height, (left, top, right, bottom)),
+            frame_of(response),
             response.embedding,
             [Barcode(code.gtin, np.reshape(code.outline, (4, 2))) for code in response.barcodes],
         )
 
     def embed_text(self, text: str) -> bytes:
-        return self.backends.features.EmbedText(EmbedTextRequest(text=text), self._left()).embedding
+        return self.backends.features.EmbedText(EmbedTextRequest(text=text), self.left()).embedding
 
     def quantize(
         self, pin: Pin, features: bytes, embedding: bytes = b"", text: bytes = b""
@@ -107,7 +115,7 @@ class Calls:
         request = QuantizeRequest(
             generation=pin.generation, features=features, embedding=embedding, text=text
         )
-        response = self.backends.quantizer.Quantize(request, self._left())
+        response = self.backends.quantizer.Quantize(request, self.left())
         grounding = Grounding(response.experience, response.breadth)
         return Quantized(response.words, response.codes, grounding)
 
@@ -128,7 +136,7 @@ class Calls:
             products=quota.products,
         )
         for request.partition in range(pin.partitions):
-            response = self.backends.index.LookUp(request, self._left())
+            response = self.backends.index.LookUp(request, self.left())
             parts.append(Shortlist(_hits(response.scored), _hits(response.alike)))
             change = min(change, response.change)
         return Shortlist.merged(parts, quota), change
@@ -145,10 +153,11 @@ class Calls:
             words=query.words,
             references=references,
         )
-        found = self.backends.verifier.Verify(request, self._left()).verifications
+        found = self.backends.verifier.Verify(request, self.left()).verifications
         return {reference: Verification.from_bytes(data) for reference, data in found.items()}
 
-    def _left(self) -> float | None:
+    def left(self) -> float | None:
+        """Seconds, for the next call."""
         return None if self.deadline is None else self.deadline - time.monotonic()
 
 

@@ -1,19 +1,15 @@
 """CatalogService."""
 
-from typing import Any, Protocol
-
-from google.protobuf.field_mask_pb2 import FieldMask
-from google.protobuf.message import Message
 from grpc import ServicerContext as Context
 
 from snapfind.catalog import models
-from snapfind.catalog.collection import Collection, R
 from snapfind.data_folder import DataFolder
 from snapfind.imaging.decoding import decode
 from snapfind.imaging.encoding import encode_jpeg
 from snapfind_services.gateway.backends import Backends
 from snapfind_services.gateway.enrolment import Enrolment
-from snapfind_services.gateway.messages import M, fields_of, message_of
+from snapfind_services.gateway.messages import fields_of, message_of
+from snapfind_services.gateway.resources import page, update
 from snapfind_services.generated.v1 import catalog_pb2 as api
 from snapfind_services.generated.v1.catalog_pb2_grpc import CatalogServiceServicer
 from snapfind_services.generated.v1.resources_pb2 import (
@@ -45,12 +41,12 @@ class CatalogServicer(CatalogServiceServicer):
     def ListProducts(
         self, request: api.ListProductsRequest, context: Context
     ) -> api.ListProductsResponse:
-        return _page(api.ListProductsResponse, Product, self._data.products, request)
+        return page(api.ListProductsResponse, Product, self._data.products, request)
 
     def UpdateProduct(
         self, request: api.UpdateProductRequest, context: Context
     ) -> api.UpdateProductResponse:
-        product = _update(self._data.products, request.product, request.update_mask)
+        product = update(self._data.products, request.product, request.update_mask)
         return api.UpdateProductResponse(product=message_of(Product, product))
 
     def DeleteProduct(
@@ -99,7 +95,7 @@ class CatalogServicer(CatalogServiceServicer):
     def ListReferenceImages(
         self, request: api.ListReferenceImagesRequest, context: Context
     ) -> api.ListReferenceImagesResponse:
-        return _page(
+        return page(
             api.ListReferenceImagesResponse,
             ReferenceImage,
             self._data.images,
@@ -110,7 +106,7 @@ class CatalogServicer(CatalogServiceServicer):
     def UpdateReferenceImage(
         self, request: api.UpdateReferenceImageRequest, context: Context
     ) -> api.UpdateReferenceImageResponse:
-        reference_image = _update(self._data.images, request.reference_image, request.update_mask)
+        reference_image = update(self._data.images, request.reference_image, request.update_mask)
         return api.UpdateReferenceImageResponse(
             reference_image=message_of(ReferenceImage, reference_image)
         )
@@ -134,12 +130,12 @@ class CatalogServicer(CatalogServiceServicer):
     def ListStores(
         self, request: api.ListStoresRequest, context: Context
     ) -> api.ListStoresResponse:
-        return _page(api.ListStoresResponse, Store, self._data.stores, request)
+        return page(api.ListStoresResponse, Store, self._data.stores, request)
 
     def UpdateStore(
         self, request: api.UpdateStoreRequest, context: Context
     ) -> api.UpdateStoreResponse:
-        store = _update(self._data.stores, request.store, request.update_mask)
+        store = update(self._data.stores, request.store, request.update_mask)
         return api.UpdateStoreResponse(store=message_of(Store, store))
 
     def DeleteStore(
@@ -161,12 +157,12 @@ class CatalogServicer(CatalogServiceServicer):
     def ListOffers(
         self, request: api.ListOffersRequest, context: Context
     ) -> api.ListOffersResponse:
-        return _page(api.ListOffersResponse, Offer, self._data.offers, request, request.product_id)
+        return page(api.ListOffersResponse, Offer, self._data.offers, request, request.product_id)
 
     def UpdateOffer(
         self, request: api.UpdateOfferRequest, context: Context
     ) -> api.UpdateOfferResponse:
-        offer = _update(self._data.offers, request.offer, request.update_mask)
+        offer = update(self._data.offers, request.offer, request.update_mask)
         return api.UpdateOfferResponse(offer=message_of(Offer, offer))
 
     def DeleteOffer(
@@ -188,14 +184,14 @@ class CatalogServicer(CatalogServiceServicer):
     def ListReviews(
         self, request: api.ListReviewsRequest, context: Context
     ) -> api.ListReviewsResponse:
-        return _page(
+        return page(
             api.ListReviewsResponse, Review, self._data.reviews, request, request.product_id
         )
 
     def UpdateReview(
         self, request: api.UpdateReviewRequest, context: Context
     ) -> api.UpdateReviewResponse:
-        review = _update(self._data.reviews, request.review, request.update_mask)
+        review = update(self._data.reviews, request.review, request.update_mask)
         return api.UpdateReviewResponse(review=message_of(Review, review))
 
     def DeleteReview(
@@ -212,31 +208,3 @@ def _checked(enrolment: Enrolment, image: models.ReferenceImage) -> ReferenceIma
     message = message_of(ReferenceImage, image)
     message.warnings.extend(message_of(ImageWarning, found) for found in enrolment.check(image))
     return message
-
-
-class _Paged(Protocol):
-    page_size: int
-    page_token: str
-
-
-def _page(
-    response: type[M],
-    kind: type[Message],
-    collection: Collection[Any],
-    request: _Paged,
-    *owner: str,
-) -> M:
-    found, token = collection.list(*owner, size=request.page_size, token=request.page_token)
-    listed: dict[str, Any] = {
-        collection.table.name: [message_of(kind, resource) for resource in found]
-    }
-    return response(**listed | {"next_page_token": token})
-
-
-def _update(collection: Collection[R], message: Message, mask: FieldMask) -> R:
-    """Ids and output-only fields are passed over, so what was read can be sent back."""
-    fields = fields_of(message)
-    passed_over = {*collection.model.model_fields, "warnings"} - set(collection.changeable)
-    changes = {name: fields.get(name) for name in mask.paths or fields if name not in passed_over}
-    ids = [fields.get(key.name, "") for key in collection.table.primary_key]
-    return collection.update(*ids, changes=changes)

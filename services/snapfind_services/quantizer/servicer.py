@@ -1,21 +1,30 @@
 """QuantizerService."""
 
 import grpc
+import numpy as np
 
-from snapfind.embedding.layout import unpack_vectors
+from snapfind.collage.query import collage_query
+from snapfind.embedding.layout import WIDTH, unpack_vectors
 from snapfind.features.extraction import Features
 from snapfind.generations.generation import Generation
 from snapfind.generations.shelf import Shelf
 from snapfind.index.vectors import Vectors
+from snapfind.library.features import Likeness
+from snapfind.library.generation import LibraryGeneration
 from snapfind.vocabulary.tree import QUERY_PATHS
-from snapfind_services.generated.internal.v1.quantizer_pb2 import QuantizeRequest, QuantizeResponse
+from snapfind_services.generated.internal.v1.quantizer_pb2 import (
+    QuantizeCollageRequest,
+    QuantizeCollageResponse,
+    QuantizeRequest,
+    QuantizeResponse,
+)
 from snapfind_services.generated.internal.v1.quantizer_pb2_grpc import QuantizerServiceServicer
-from snapfind_services.runtime.wire import pack_codes, pack_words
+from snapfind_services.runtime.wire import edges_of, pack_fields, pack_words
 
 
 class QuantizerServicer(QuantizerServiceServicer):
-    def __init__(self, shelf: Shelf[Generation]) -> None:
-        self._shelf = shelf
+    def __init__(self, shelf: Shelf[Generation], library: Shelf[LibraryGeneration]) -> None:
+        self._shelf, self._library = shelf, library
 
     def Quantize(self, request: QuantizeRequest, context: grpc.ServicerContext) -> QuantizeResponse:
         generation, response = self._shelf.get(request.generation), QuantizeResponse()
@@ -25,9 +34,21 @@ class QuantizerServicer(QuantizerServiceServicer):
             response.words = pack_words(features.keypoints, words)
         if request.embedding and (metric := generation.metric):
             text = unpack_vectors(request.text) if request.text else None
-            response.codes = pack_codes(
+            response.codes = pack_fields(
                 Vectors.of_query(metric, unpack_vectors(request.embedding), text)
             )
             response.experience = metric.grounding.experience
             response.breadth = metric.grounding.breadth
         return response
+
+    def QuantizeCollage(
+        self, request: QuantizeCollageRequest, context: grpc.ServicerContext
+    ) -> QuantizeCollageResponse:
+        entities, unsaid = request.entities, np.zeros((2, WIDTH), np.float32)
+        query = collage_query(
+            self._library.get(request.generation),
+            np.array([list(vars(edges_of(entity.box)).values()) for entity in entities]),
+            [unpack_vectors(entity.keyword) if entity.keyword else unsaid for entity in entities],
+            [[Likeness.from_bytes(data) for data in entity.exemplars] for entity in entities],
+        )
+        return QuantizeCollageResponse(query=pack_fields(query))

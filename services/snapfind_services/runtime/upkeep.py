@@ -1,4 +1,4 @@
-"""Background work of a serving process: following the change log, and retraining."""
+"""Background work of a serving process: following the log, retraining, cutting exemplars."""
 
 import logging
 import threading
@@ -19,12 +19,17 @@ def upkeep(data: DataFolder) -> Iterator[None]:
     stop = threading.Event()
 
     def run() -> None:
-        seen, last = None, time.monotonic()
+        seen, surveyed, last = None, 0, time.monotonic()
         while not stop.wait(POLL_SECONDS):
             try:
                 if (pin := data.record.pin()) != seen or time.monotonic() > last + IDLE_SECONDS:
                     seen, last = pin, time.monotonic()
                     data.trainer.keep_up(wait=False)
+                    data.library.keep_up(wait=False)
+                    if (fitted := data.library.pin().generation) != surveyed:
+                        data.gallery.request_frequent()
+                        surveyed = fitted
+                data.gallery.work()
             except Exception:
                 if not stop.is_set():
                     _log.exception("background upkeep failed; trying again later")

@@ -1,17 +1,29 @@
 """The library's values in the fields of internal calls."""
 
+import math
+from typing import Any, TypeVar
+
+import grpc
+
+from snapfind.collage.method import CollageMethod
 from snapfind.errors import InvalidInputError
 from snapfind.features.keypoints import Keypoints
+from snapfind.imaging.decoding import Frame
 from snapfind.imaging.region import WHOLE, Region
-from snapfind.index.vectors import Vectors
 from snapfind.recognition.method import Method
 from snapfind.storage.packing import pack, unpack
 from snapfind.vocabulary.tree import Words
-from snapfind_services.generated.internal.v1.features_pb2 import ExtractRequest
-from snapfind_services.generated.v1 import recognition_pb2
+from snapfind_services.generated.internal.v1.features_pb2 import (
+    DescribeResponse,
+    ExtractRequest,
+    ExtractResponse,
+)
+from snapfind_services.generated.v1 import compose_pb2, recognition_pb2
 from snapfind_services.generated.v1.catalog_pb2 import ConfirmPhotoRequest
 
 _FORMAT = 1
+CATCH_UP_SHARE = 0.5  # of the time left; the rest is for answering from what an index has
+_Fields = TypeVar("_Fields")
 
 
 def pack_words(keypoints: Keypoints, words: Words) -> bytes:
@@ -23,18 +35,43 @@ def unpack_words(data: bytes) -> tuple[Keypoints, Words]:
     return arrays["keypoints"], arrays["words"]
 
 
-def pack_codes(vectors: Vectors) -> bytes:
-    return pack(_FORMAT, **vars(vectors))
+def pack_fields(value: Any) -> bytes:
+    """Of a dataclass of arrays."""
+    return pack(_FORMAT, **vars(value))
 
 
-def unpack_codes(data: bytes) -> Vectors:
-    return Vectors(**unpack(_FORMAT, data))
+def unpack_fields(kind: type[_Fields], data: bytes) -> _Fields:
+    return kind(**unpack(_FORMAT, data))
+
+
+def patience(context: grpc.ServicerContext) -> float:
+    """Seconds that an index may spend on catching up."""
+    left: float | None = context.time_remaining()
+    return math.inf if left is None else CATCH_UP_SHARE * left
+
+
+def edges_of(region: recognition_pb2.Region) -> Region:
+    return Region(region.left, region.top, region.right, region.bottom)
 
 
 def region_of(request: ExtractRequest | ConfirmPhotoRequest) -> Region:
-    edges = request.region
-    named = request.HasField("region")
-    return Region(edges.left, edges.top, edges.right, edges.bottom) if named else WHOLE
+    return edges_of(request.region) if request.HasField("region") else WHOLE
+
+
+def frame_of(response: ExtractResponse | DescribeResponse) -> Frame:
+    left, top, right, bottom = response.box
+    return Frame(response.width, response.height, (left, top, right, bottom))
+
+
+def collage_method_number(method: CollageMethod) -> compose_pb2.CollageMethod.ValueType:
+    return compose_pb2.CollageMethod.Value(f"COLLAGE_METHOD_{method.name}")
+
+
+def collage_method_of(number: int) -> CollageMethod:
+    if number not in compose_pb2.CollageMethod.values():
+        raise InvalidInputError(f"method: there is none with the number {number}")
+    jigsaw = number == compose_pb2.COLLAGE_METHOD_JIGSAW
+    return CollageMethod.JIGSAW if jigsaw else CollageMethod.AUTO
 
 
 def method_number(method: Method) -> recognition_pb2.Method.ValueType:

@@ -2,17 +2,27 @@
 
 import grpc
 
+from snapfind.collage.locating import hottest_region, locate
+from snapfind.collage.locator import Locator
+from snapfind.collage.query import CollageQuery
 from snapfind.features.extraction import Features
 from snapfind.verification.verifier import Verifier
 from snapfind.verification.verify import Query
-from snapfind_services.generated.internal.v1.verifier_pb2 import VerifyRequest, VerifyResponse
+from snapfind_services.generated.internal.v1.verifier_pb2 import (
+    LocateRequest,
+    LocateResponse,
+    OutlineRequest,
+    OutlineResponse,
+    VerifyRequest,
+    VerifyResponse,
+)
 from snapfind_services.generated.internal.v1.verifier_pb2_grpc import VerifierServiceServicer
-from snapfind_services.runtime.wire import method_of, unpack_words
+from snapfind_services.runtime.wire import method_of, pack_fields, unpack_fields, unpack_words
 
 
 class VerifierServicer(VerifierServiceServicer):
-    def __init__(self, verifier: Verifier) -> None:
-        self._verifier = verifier
+    def __init__(self, verifier: Verifier, locator: Locator) -> None:
+        self._verifier, self._locator = verifier, locator
 
     def Verify(self, request: VerifyRequest, context: grpc.ServicerContext) -> VerifyResponse:
         query = Query.of(Features.from_bytes(request.features), unpack_words(request.words)[1])
@@ -22,3 +32,15 @@ class VerifierServicer(VerifierServiceServicer):
         return VerifyResponse(
             verifications={name: value.to_bytes() for name, value in found.items()}
         )
+
+    def Locate(self, request: LocateRequest, context: grpc.ServicerContext) -> LocateResponse:
+        query = unpack_fields(CollageQuery, request.query)
+        heat = self._locator.heat(query, list(request.references))
+        return LocateResponse(located=pack_fields(locate(heat, query.boxes)))
+
+    def Outline(self, request: OutlineRequest, context: grpc.ServicerContext) -> OutlineResponse:
+        heat = self._locator.heat(
+            unpack_fields(CollageQuery, request.query), list(request.references)
+        )
+        regions = (hottest_region(entity) for photo in heat for entity in photo)
+        return OutlineResponse(boxes=[edge for region in regions for edge in vars(region).values()])

@@ -49,56 +49,52 @@ class Endpoint:
         ):
             _refuse_other_sites(request)
         request = _limited(
-            request, limits.REQUEST_BYTES if self.call.takes_image else limits.JSON_BYTES
+            request, limits.REQUEST_BYTES if self.call.takes_files else limits.JSON_BYTES
         )
 
         path = {
             name.replace("__", "."): unquote(value) for name, value in request.path_params.items()
         }
-        parameters, body, image = request.query_params.multi_items(), b"", None
+        parameters, body, file = request.query_params.multi_items(), b"", None
+        upload = self.call.upload
         media_type = request.headers.get("content-type", "").lower()
-        if self.call.takes_image and media_type.startswith("multipart/form-data"):
-            image = await self._read_form(request, parameters)
-        elif self.call.takes_image and media_type.startswith(
-            ("image/", "application/octet-stream")
-        ):
-            image = await request.body()
+        if upload and media_type.startswith("multipart/form-data"):
+            file = await _read_form(request, upload, parameters)
+        elif upload and media_type.startswith((f"{upload}/", "video/", "application/octet-stream")):
+            file = await request.body()
         else:
             body = await request.body()
 
         def answer() -> Response:
             message = to_request(self.call, path, parameters, body)
-            if image is not None:
-                message.image = image
+            if upload and file is not None:
+                setattr(message, upload, file)
             return self._render(
                 self.channel.unary_unary(self.call.method)(message, self.deadline_seconds)
             )
 
         return await anyio.to_thread.run_sync(answer, limiter=self.workers)
 
-    async def _read_form(self, request: Request, parameters: list[tuple[str, str]]) -> bytes:
-        """The uploaded image. The form's other fields are added to `parameters`."""
-        async with request.form(max_files=1) as form:
-            upload = form.get("image")
-            if not isinstance(upload, UploadFile):
-                raise InvalidInputError(
-                    "the form needs a file named image: curl -F image=@photo.jpg"
-                )
-            parameters += (
-                (name, text) for name, text in form.multi_items() if isinstance(text, str)
-            )
-            if "image_name" not in dict(parameters):
-                parameters.append(("image_name", upload.filename or ""))
-            return await upload.read()
-
     def _render(self, response: Any) -> Response:
         field = self.call.route.response_body
         sent = getattr(response, field) if field else response
         return (
-            Response(sent, media_type="image/jpeg")
+            Response(sent, media_type=f"image/{field}")
             if isinstance(sent, bytes)
             else JSONResponse(to_json(sent))
         )
+
+
+async def _read_form(request: Request, field: str, parameters: list[tuple[str, str]]) -> bytes:
+    """The uploaded file. The form's other fields are added to `parameters`."""
+    async with request.form(max_files=1) as form:
+        upload = form.get(field)
+        if not isinstance(upload, UploadFile):
+            raise InvalidInputError(f"the form needs a file named {field}: curl -F {field}=@FILE")
+        parameters += ((name, text) for name, text in form.multi_items() if isinstance(text, str))
+        if f"{field}_name" not in dict(parameters):
+            parameters.append((f"{field}_name", upload.filename or ""))
+        return await upload.read()
 
 
 def _limited(request: Request, most: int) -> Request:

@@ -98,19 +98,19 @@ class _Builder:
         }
         if route.body:
             content = self._part(request, route.body.strip("*"))
-            if call.takes_image:
+            if upload := call.upload:
                 fields = {
                     name: schema for name, schema in self._flat(request) if name not in in_path
                 }
                 form = {
                     "type": "object",
-                    "required": ["image"],
-                    "properties": fields | {"image": _FILE},
+                    "required": [upload],
+                    "properties": fields | {upload: _FILE},
                 }
                 content = {
                     "multipart/form-data": {"schema": form},
                     **content,
-                    "image/*": {"schema": _FILE},
+                    f"{upload}/*": {"schema": _FILE},
                 }
             operation["requestBody"] = {"required": True, "content": content}
         return operation
@@ -118,7 +118,7 @@ class _Builder:
     def _part(self, message: Descriptor, field: str) -> Json:
         """The content that holds a message, or one field of it."""
         kind = message.fields_by_name[field].message_type if field else message
-        return _json(self._message(kind)) if kind else {"image/jpeg": {"schema": _FILE}}
+        return _json(self._message(kind)) if kind else {f"image/{field}": {"schema": _FILE}}
 
     def _flat(self, message: Descriptor, prefix: str = "") -> Iterator[tuple[str, Json]]:
         for field in message.fields:

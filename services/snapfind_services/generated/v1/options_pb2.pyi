@@ -60,7 +60,7 @@ class Route(_message.Message):
     body: _builtins.str
     """The request field that the body fills, or "*" for the whole request."""
     response_body: _builtins.str
-    """The response field that is sent, if not the whole response. Bytes are sent as a JPEG file."""
+    """The response field that is sent, if not the whole response. Bytes are sent as an image file of the type that the field is named for."""
     def __init__(
         self,
         *,

@@ -56,7 +56,10 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("keyword", "rank", name=op.f("pk_exemplars")),
         *(
             sa.ForeignKeyConstraint(
-                [column], [f"{table}.{column}"], name=op.f(f"fk_exemplars_{column}"), ondelete="CASCADE"
+                [column],
+                [f"{table}.{column}"],
+                name=op.f(f"fk_exemplars_{column}"),
+                ondelete="CASCADE",
             )
             for table, column in (("exemplar_keywords", "keyword"), ("photos", "photo_id"))
         ),

@@ -42,6 +42,11 @@ class FeaturesServiceStub:
                 request_serializer=snapfind_dot_internal_dot_v1_dot_features__pb2.ExtractRequest.SerializeToString,
                 response_deserializer=snapfind_dot_internal_dot_v1_dot_features__pb2.ExtractResponse.FromString,
                 _registered_method=True)
+        self.Describe = channel.unary_unary(
+                '/snapfind.internal.v1.FeaturesService/Describe',
+                request_serializer=snapfind_dot_internal_dot_v1_dot_features__pb2.DescribeRequest.SerializeToString,
+                response_deserializer=snapfind_dot_internal_dot_v1_dot_features__pb2.DescribeResponse.FromString,
+                _registered_method=True)
         self.EmbedText = channel.unary_unary(
                 '/snapfind.internal.v1.FeaturesService/EmbedText',
                 request_serializer=snapfind_dot_internal_dot_v1_dot_features__pb2.EmbedTextRequest.SerializeToString,
@@ -62,6 +67,13 @@ class FeaturesServiceServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def Describe(self, request, context):
+        """Describes a photo of the library, or an exemplar, for collage search. Fails as Extract does.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
     def EmbedText(self, request, context):
         """Describes a few words so that they compare with images.
         """
@@ -76,6 +88,11 @@ def add_FeaturesServiceServicer_to_server(servicer, server):
                     servicer.Extract,
                     request_deserializer=snapfind_dot_internal_dot_v1_dot_features__pb2.ExtractRequest.FromString,
                     response_serializer=snapfind_dot_internal_dot_v1_dot_features__pb2.ExtractResponse.SerializeToString,
+            ),
+            'Describe': grpc.unary_unary_rpc_method_handler(
+                    servicer.Describe,
+                    request_deserializer=snapfind_dot_internal_dot_v1_dot_features__pb2.DescribeRequest.FromString,
+                    response_serializer=snapfind_dot_internal_dot_v1_dot_features__pb2.DescribeResponse.SerializeToString,
             ),
             'EmbedText': grpc.unary_unary_rpc_method_handler(
                     servicer.EmbedText,
@@ -113,6 +130,33 @@ class FeaturesService:
             '/snapfind.internal.v1.FeaturesService/Extract',
             snapfind_dot_internal_dot_v1_dot_features__pb2.ExtractRequest.SerializeToString,
             snapfind_dot_internal_dot_v1_dot_features__pb2.ExtractResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def Describe(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/snapfind.internal.v1.FeaturesService/Describe',
+            snapfind_dot_internal_dot_v1_dot_features__pb2.DescribeRequest.SerializeToString,
+            snapfind_dot_internal_dot_v1_dot_features__pb2.DescribeResponse.FromString,
             options,
             channel_credentials,
             insecure,

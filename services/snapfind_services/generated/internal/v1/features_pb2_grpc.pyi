@@ -21,6 +21,8 @@ class FeaturesServiceStub:
     def __init__(self, channel: _grpc.Channel) -> None: ...
     Extract: _grpc.UnaryUnaryMultiCallable[_features_pb2.ExtractRequest, _features_pb2.ExtractResponse]
     """INVALID_ARGUMENT if the image does not decode or is past a limit."""
+    Describe: _grpc.UnaryUnaryMultiCallable[_features_pb2.DescribeRequest, _features_pb2.DescribeResponse]
+    """Describes a photo of the library, or an exemplar, for collage search. Fails as Extract does."""
     EmbedText: _grpc.UnaryUnaryMultiCallable[_features_pb2.EmbedTextRequest, _features_pb2.EmbedTextResponse]
     """Describes a few words so that they compare with images."""
 
@@ -37,6 +39,14 @@ class FeaturesServiceServicer(metaclass=_abc_1.ABCMeta):
         context: _grpc.ServicerContext,
     ) -> _features_pb2.ExtractResponse:
         """INVALID_ARGUMENT if the image does not decode or is past a limit."""
+
+    @_abc_1.abstractmethod
+    def Describe(
+        self,
+        request: _features_pb2.DescribeRequest,
+        context: _grpc.ServicerContext,
+    ) -> _features_pb2.DescribeResponse:
+        """Describes a photo of the library, or an exemplar, for collage search. Fails as Extract does."""
 
     @_abc_1.abstractmethod
     def EmbedText(

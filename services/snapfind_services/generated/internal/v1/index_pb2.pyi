@@ -7,6 +7,7 @@ from collections import abc as _abc
 from google.protobuf import descriptor as _descriptor
 from google.protobuf import message as _message
 from google.protobuf.internal import containers as _containers
+from snapfind_services.generated.v1 import compose_pb2 as _compose_pb2
 from snapfind_services.generated.v1 import recognition_pb2 as _recognition_pb2
 import builtins as _builtins
 import sys
@@ -142,3 +143,69 @@ class Hit(_message.Message):
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___Hit: _TypeAlias = Hit  # noqa: Y015
+
+@_typing.final
+class LookUpPhotosRequest(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    GENERATION_FIELD_NUMBER: _builtins.int
+    PARTITIONS_FIELD_NUMBER: _builtins.int
+    PARTITION_FIELD_NUMBER: _builtins.int
+    CHANGE_FIELD_NUMBER: _builtins.int
+    METHOD_FIELD_NUMBER: _builtins.int
+    QUERY_FIELD_NUMBER: _builtins.int
+    MENTIONS_FIELD_NUMBER: _builtins.int
+    LIMIT_FIELD_NUMBER: _builtins.int
+    generation: _builtins.int
+    """As in LookUpRequest."""
+    partitions: _builtins.int
+    partition: _builtins.int
+    change: _builtins.int
+    method: _compose_pb2.CollageMethod.ValueType
+    query: _builtins.bytes
+    """From the quantizer."""
+    mentions: _builtins.bytes
+    """From the text service."""
+    limit: _builtins.int
+    def __init__(
+        self,
+        *,
+        generation: _builtins.int = ...,
+        partitions: _builtins.int = ...,
+        partition: _builtins.int = ...,
+        change: _builtins.int = ...,
+        method: _compose_pb2.CollageMethod.ValueType = ...,
+        query: _builtins.bytes = ...,
+        mentions: _builtins.bytes = ...,
+        limit: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["change", b"change", "generation", b"generation", "limit", b"limit", "mentions", b"mentions", "method", b"method", "partition", b"partition", "partitions", b"partitions", "query", b"query"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___LookUpPhotosRequest: _TypeAlias = LookUpPhotosRequest  # noqa: Y015
+
+@_typing.final
+class LookUpPhotosResponse(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    HITS_FIELD_NUMBER: _builtins.int
+    CHANGE_FIELD_NUMBER: _builtins.int
+    hits: _builtins.bytes
+    """Best first."""
+    change: _builtins.int
+    def __init__(
+        self,
+        *,
+        hits: _builtins.bytes = ...,
+        change: _builtins.int = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["change", b"change", "hits", b"hits"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___LookUpPhotosResponse: _TypeAlias = LookUpPhotosResponse  # noqa: Y015

@@ -26,7 +26,7 @@ if _version_not_supported:
 
 
 class IndexServiceStub:
-    """Shortlists reference images.
+    """Shortlists reference images and photos.
     """
 
     def __init__(self, channel):
@@ -40,15 +40,27 @@ class IndexServiceStub:
                 request_serializer=snapfind_dot_internal_dot_v1_dot_index__pb2.LookUpRequest.SerializeToString,
                 response_deserializer=snapfind_dot_internal_dot_v1_dot_index__pb2.LookUpResponse.FromString,
                 _registered_method=True)
+        self.LookUpPhotos = channel.unary_unary(
+                '/snapfind.internal.v1.IndexService/LookUpPhotos',
+                request_serializer=snapfind_dot_internal_dot_v1_dot_index__pb2.LookUpPhotosRequest.SerializeToString,
+                response_deserializer=snapfind_dot_internal_dot_v1_dot_index__pb2.LookUpPhotosResponse.FromString,
+                _registered_method=True)
 
 
 class IndexServiceServicer:
-    """Shortlists reference images.
+    """Shortlists reference images and photos.
     """
 
     def LookUp(self, request, context):
         """Gives one partition's best references that pass a filter. First replays the change log up to
         `change`, for as long as the deadline allows.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def LookUpPhotos(self, request, context):
+        """The same for the photo library and a collage.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -62,6 +74,11 @@ def add_IndexServiceServicer_to_server(servicer, server):
                     request_deserializer=snapfind_dot_internal_dot_v1_dot_index__pb2.LookUpRequest.FromString,
                     response_serializer=snapfind_dot_internal_dot_v1_dot_index__pb2.LookUpResponse.SerializeToString,
             ),
+            'LookUpPhotos': grpc.unary_unary_rpc_method_handler(
+                    servicer.LookUpPhotos,
+                    request_deserializer=snapfind_dot_internal_dot_v1_dot_index__pb2.LookUpPhotosRequest.FromString,
+                    response_serializer=snapfind_dot_internal_dot_v1_dot_index__pb2.LookUpPhotosResponse.SerializeToString,
+            ),
     }
     generic_handler = grpc.method_handlers_generic_handler(
             'snapfind.internal.v1.IndexService', rpc_method_handlers)
@@ -71,7 +88,7 @@ def add_IndexServiceServicer_to_server(servicer, server):
 
  # This class is part of an EXPERIMENTAL API.
 class IndexService:
-    """Shortlists reference images.
+    """Shortlists reference images and photos.
     """
 
     @staticmethod
@@ -91,6 +108,33 @@ class IndexService:
             '/snapfind.internal.v1.IndexService/LookUp',
             snapfind_dot_internal_dot_v1_dot_index__pb2.LookUpRequest.SerializeToString,
             snapfind_dot_internal_dot_v1_dot_index__pb2.LookUpResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def LookUpPhotos(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/snapfind.internal.v1.IndexService/LookUpPhotos',
+            snapfind_dot_internal_dot_v1_dot_index__pb2.LookUpPhotosRequest.SerializeToString,
+            snapfind_dot_internal_dot_v1_dot_index__pb2.LookUpPhotosResponse.FromString,
             options,
             channel_credentials,
             insecure,

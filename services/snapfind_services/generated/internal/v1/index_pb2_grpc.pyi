@@ -13,16 +13,18 @@ GRPC_GENERATED_VERSION: str
 GRPC_VERSION: str
 
 class IndexServiceStub:
-    """Shortlists reference images."""
+    """Shortlists reference images and photos."""
 
     def __init__(self, channel: _grpc.Channel) -> None: ...
     LookUp: _grpc.UnaryUnaryMultiCallable[_index_pb2.LookUpRequest, _index_pb2.LookUpResponse]
     """Gives one partition's best references that pass a filter. First replays the change log up to
     `change`, for as long as the deadline allows.
     """
+    LookUpPhotos: _grpc.UnaryUnaryMultiCallable[_index_pb2.LookUpPhotosRequest, _index_pb2.LookUpPhotosResponse]
+    """The same for the photo library and a collage."""
 
 class IndexServiceServicer(metaclass=_abc_1.ABCMeta):
-    """Shortlists reference images."""
+    """Shortlists reference images and photos."""
 
     @_abc_1.abstractmethod
     def LookUp(
@@ -33,5 +35,13 @@ class IndexServiceServicer(metaclass=_abc_1.ABCMeta):
         """Gives one partition's best references that pass a filter. First replays the change log up to
         `change`, for as long as the deadline allows.
         """
+
+    @_abc_1.abstractmethod
+    def LookUpPhotos(
+        self,
+        request: _index_pb2.LookUpPhotosRequest,
+        context: _grpc.ServicerContext,
+    ) -> _index_pb2.LookUpPhotosResponse:
+        """The same for the photo library and a collage."""
 
 def add_IndexServiceServicer_to_server(servicer: IndexServiceServicer, server: _grpc.Server) -> None: ...

@@ -40,6 +40,11 @@ class QuantizerServiceStub:
                 request_serializer=snapfind_dot_internal_dot_v1_dot_quantizer__pb2.QuantizeRequest.SerializeToString,
                 response_deserializer=snapfind_dot_internal_dot_v1_dot_quantizer__pb2.QuantizeResponse.FromString,
                 _registered_method=True)
+        self.QuantizeCollage = channel.unary_unary(
+                '/snapfind.internal.v1.QuantizerService/QuantizeCollage',
+                request_serializer=snapfind_dot_internal_dot_v1_dot_quantizer__pb2.QuantizeCollageRequest.SerializeToString,
+                response_deserializer=snapfind_dot_internal_dot_v1_dot_quantizer__pb2.QuantizeCollageResponse.FromString,
+                _registered_method=True)
 
 
 class QuantizerServiceServicer:
@@ -53,6 +58,13 @@ class QuantizerServiceServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def QuantizeCollage(self, request, context):
+        """Gives a collage's bags of words and what its patches are compared with.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
 
 def add_QuantizerServiceServicer_to_server(servicer, server):
     rpc_method_handlers = {
@@ -60,6 +72,11 @@ def add_QuantizerServiceServicer_to_server(servicer, server):
                     servicer.Quantize,
                     request_deserializer=snapfind_dot_internal_dot_v1_dot_quantizer__pb2.QuantizeRequest.FromString,
                     response_serializer=snapfind_dot_internal_dot_v1_dot_quantizer__pb2.QuantizeResponse.SerializeToString,
+            ),
+            'QuantizeCollage': grpc.unary_unary_rpc_method_handler(
+                    servicer.QuantizeCollage,
+                    request_deserializer=snapfind_dot_internal_dot_v1_dot_quantizer__pb2.QuantizeCollageRequest.FromString,
+                    response_serializer=snapfind_dot_internal_dot_v1_dot_quantizer__pb2.QuantizeCollageResponse.SerializeToString,
             ),
     }
     generic_handler = grpc.method_handlers_generic_handler(
@@ -90,6 +107,33 @@ class QuantizerService:
             '/snapfind.internal.v1.QuantizerService/Quantize',
             snapfind_dot_internal_dot_v1_dot_quantizer__pb2.QuantizeRequest.SerializeToString,
             snapfind_dot_internal_dot_v1_dot_quantizer__pb2.QuantizeResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def QuantizeCollage(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/snapfind.internal.v1.QuantizerService/QuantizeCollage',
+            snapfind_dot_internal_dot_v1_dot_quantizer__pb2.QuantizeCollageRequest.SerializeToString,
+            snapfind_dot_internal_dot_v1_dot_quantizer__pb2.QuantizeCollageResponse.FromString,
             options,
             channel_credentials,
             insecure,

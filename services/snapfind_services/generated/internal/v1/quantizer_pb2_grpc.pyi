@@ -18,6 +18,8 @@ class QuantizerServiceStub:
     def __init__(self, channel: _grpc.Channel) -> None: ...
     Quantize: _grpc.UnaryUnaryMultiCallable[_quantizer_pb2.QuantizeRequest, _quantizer_pb2.QuantizeResponse]
     """Gives the few nearest words of each descriptor, and the codes of an embedding."""
+    QuantizeCollage: _grpc.UnaryUnaryMultiCallable[_quantizer_pb2.QuantizeCollageRequest, _quantizer_pb2.QuantizeCollageResponse]
+    """Gives a collage's bags of words and what its patches are compared with."""
 
 class QuantizerServiceServicer(metaclass=_abc_1.ABCMeta):
     """Puts a query in the terms of one generation."""
@@ -29,5 +31,13 @@ class QuantizerServiceServicer(metaclass=_abc_1.ABCMeta):
         context: _grpc.ServicerContext,
     ) -> _quantizer_pb2.QuantizeResponse:
         """Gives the few nearest words of each descriptor, and the codes of an embedding."""
+
+    @_abc_1.abstractmethod
+    def QuantizeCollage(
+        self,
+        request: _quantizer_pb2.QuantizeCollageRequest,
+        context: _grpc.ServicerContext,
+    ) -> _quantizer_pb2.QuantizeCollageResponse:
+        """Gives a collage's bags of words and what its patches are compared with."""
 
 def add_QuantizerServiceServicer_to_server(servicer: QuantizerServiceServicer, server: _grpc.Server) -> None: ...

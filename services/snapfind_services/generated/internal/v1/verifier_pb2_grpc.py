@@ -40,6 +40,16 @@ class VerifierServiceStub:
                 request_serializer=snapfind_dot_internal_dot_v1_dot_verifier__pb2.VerifyRequest.SerializeToString,
                 response_deserializer=snapfind_dot_internal_dot_v1_dot_verifier__pb2.VerifyResponse.FromString,
                 _registered_method=True)
+        self.Locate = channel.unary_unary(
+                '/snapfind.internal.v1.VerifierService/Locate',
+                request_serializer=snapfind_dot_internal_dot_v1_dot_verifier__pb2.LocateRequest.SerializeToString,
+                response_deserializer=snapfind_dot_internal_dot_v1_dot_verifier__pb2.LocateResponse.FromString,
+                _registered_method=True)
+        self.Outline = channel.unary_unary(
+                '/snapfind.internal.v1.VerifierService/Outline',
+                request_serializer=snapfind_dot_internal_dot_v1_dot_verifier__pb2.OutlineRequest.SerializeToString,
+                response_deserializer=snapfind_dot_internal_dot_v1_dot_verifier__pb2.OutlineResponse.FromString,
+                _registered_method=True)
 
 
 class VerifierServiceServicer:
@@ -53,6 +63,20 @@ class VerifierServiceServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def Locate(self, request, context):
+        """Says how well each entity of a collage lies in its box, in each photo.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def Outline(self, request, context):
+        """Says where each entity of a collage is, in each photo.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
 
 def add_VerifierServiceServicer_to_server(servicer, server):
     rpc_method_handlers = {
@@ -60,6 +84,16 @@ def add_VerifierServiceServicer_to_server(servicer, server):
                     servicer.Verify,
                     request_deserializer=snapfind_dot_internal_dot_v1_dot_verifier__pb2.VerifyRequest.FromString,
                     response_serializer=snapfind_dot_internal_dot_v1_dot_verifier__pb2.VerifyResponse.SerializeToString,
+            ),
+            'Locate': grpc.unary_unary_rpc_method_handler(
+                    servicer.Locate,
+                    request_deserializer=snapfind_dot_internal_dot_v1_dot_verifier__pb2.LocateRequest.FromString,
+                    response_serializer=snapfind_dot_internal_dot_v1_dot_verifier__pb2.LocateResponse.SerializeToString,
+            ),
+            'Outline': grpc.unary_unary_rpc_method_handler(
+                    servicer.Outline,
+                    request_deserializer=snapfind_dot_internal_dot_v1_dot_verifier__pb2.OutlineRequest.FromString,
+                    response_serializer=snapfind_dot_internal_dot_v1_dot_verifier__pb2.OutlineResponse.SerializeToString,
             ),
     }
     generic_handler = grpc.method_handlers_generic_handler(
@@ -90,6 +124,60 @@ class VerifierService:
             '/snapfind.internal.v1.VerifierService/Verify',
             snapfind_dot_internal_dot_v1_dot_verifier__pb2.VerifyRequest.SerializeToString,
             snapfind_dot_internal_dot_v1_dot_verifier__pb2.VerifyResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def Locate(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/snapfind.internal.v1.VerifierService/Locate',
+            snapfind_dot_internal_dot_v1_dot_verifier__pb2.LocateRequest.SerializeToString,
+            snapfind_dot_internal_dot_v1_dot_verifier__pb2.LocateResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def Outline(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/snapfind.internal.v1.VerifierService/Outline',
+            snapfind_dot_internal_dot_v1_dot_verifier__pb2.OutlineRequest.SerializeToString,
+            snapfind_dot_internal_dot_v1_dot_verifier__pb2.OutlineResponse.FromString,
             options,
             channel_credentials,
             insecure,

@@ -18,6 +18,10 @@ class VerifierServiceStub:
     def __init__(self, channel: _grpc.Channel) -> None: ...
     Verify: _grpc.UnaryUnaryMultiCallable[_verifier_pb2.VerifyRequest, _verifier_pb2.VerifyResponse]
     """Verifies each reference. One that is deleted, or not found in the query, is left out."""
+    Locate: _grpc.UnaryUnaryMultiCallable[_verifier_pb2.LocateRequest, _verifier_pb2.LocateResponse]
+    """Says how well each entity of a collage lies in its box, in each photo."""
+    Outline: _grpc.UnaryUnaryMultiCallable[_verifier_pb2.OutlineRequest, _verifier_pb2.OutlineResponse]
+    """Says where each entity of a collage is, in each photo."""
 
 class VerifierServiceServicer(metaclass=_abc_1.ABCMeta):
     """Checks the geometry of shortlisted references against a query."""
@@ -29,5 +33,21 @@ class VerifierServiceServicer(metaclass=_abc_1.ABCMeta):
         context: _grpc.ServicerContext,
     ) -> _verifier_pb2.VerifyResponse:
         """Verifies each reference. One that is deleted, or not found in the query, is left out."""
+
+    @_abc_1.abstractmethod
+    def Locate(
+        self,
+        request: _verifier_pb2.LocateRequest,
+        context: _grpc.ServicerContext,
+    ) -> _verifier_pb2.LocateResponse:
+        """Says how well each entity of a collage lies in its box, in each photo."""
+
+    @_abc_1.abstractmethod
+    def Outline(
+        self,
+        request: _verifier_pb2.OutlineRequest,
+        context: _grpc.ServicerContext,
+    ) -> _verifier_pb2.OutlineResponse:
+        """Says where each entity of a collage is, in each photo."""
 
 def add_VerifierServiceServicer_to_server(servicer: VerifierServiceServicer, server: _grpc.Server) -> None: ...

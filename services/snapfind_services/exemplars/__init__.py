@@ -1,0 +1,1 @@
+"""The exemplars service: cut-outs for a keyword."""

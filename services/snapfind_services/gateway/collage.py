@@ -1,0 +1,125 @@
+"""A collage query: describe, search text, quantize, look up, locate, rank."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from snapfind.arrays import F64, I64
+from snapfind.collage import ranking
+from snapfind.collage.locating import Located
+from snapfind.collage.method import CollageMethod
+from snapfind.imaging.region import Region
+from snapfind.library.index import PhotoHits
+from snapfind.storage.record import Pin
+from snapfind_services.gateway.backends import Calls
+from snapfind_services.generated.internal.v1 import (
+    exemplars_pb2,
+    features_pb2,
+    index_pb2,
+    quantizer_pb2,
+    text_pb2,
+    verifier_pb2,
+)
+from snapfind_services.generated.v1 import compose_pb2 as api
+from snapfind_services.runtime.wire import collage_method_number, unpack_fields
+
+STAND_INS = 3  # suggested exemplars that JIGSAW+ uses for an element that has none
+
+
+@dataclass(frozen=True)
+class Ranking:
+    """Photos, best first."""
+
+    references: I64
+    scores: F64
+    degraded: bool
+    # For some positions in the ranking: where each element is in that photo, if anywhere.
+    sightings: Callable[[Sequence[int]], list[list[Region | None]]] = lambda _: []
+
+
+def search_collage(
+    calls: Calls, pin: Pin, elements: Sequence[api.Element], method: CollageMethod
+) -> Ranking:
+    backends, auto = calls.backends, method is CollageMethod.AUTO
+    described = [
+        _describe(calls, number, element, auto=auto) for number, element in enumerate(elements, 1)
+    ]
+    keywords = [element.keyword for element in elements]
+    text = backends.text.Search(
+        text_pb2.SearchRequest(keywords=keywords, change=pin.change), calls.left()
+    )
+    asked = quantizer_pb2.QuantizeCollageRequest(generation=pin.generation, entities=described)
+    query = backends.quantizer.QuantizeCollage(asked, calls.left()).query
+
+    request = index_pb2.LookUpPhotosRequest(
+        generation=pin.generation,
+        partitions=pin.partitions,
+        change=pin.change,
+        method=collage_method_number(method),
+        query=query,
+        mentions=text.mentions,
+        limit=ranking.CANDIDATES,
+    )
+    parts, change = [], text.change
+    for request.partition in range(pin.partitions):
+        response = backends.index.LookUpPhotos(request, calls.left())
+        parts.append(unpack_fields(PhotoHits, response.hits))
+        change = min(change, response.change)
+    hits = PhotoHits.best(parts, ranking.CANDIDATES, len(elements))
+    if auto:
+        return _by_layout(calls, query, hits, change < pin.change)
+
+    def around_centres(rows: Sequence[int]) -> list[list[Region | None]]:
+        sizes = np.array([(e.box.right - e.box.left, e.box.bottom - e.box.top) for e in elements])
+        boxes = np.dstack([hits.facts[rows] - sizes / 2, hits.facts[rows] + sizes / 2]).clip(0, 1)
+        return [[Region(*box) for box in photo] for photo in boxes.tolist()]
+
+    return Ranking(hits.references, hits.scores, change < pin.change, around_centres)
+
+
+def _by_layout(calls: Calls, query: bytes, hits: PhotoHits, degraded: bool) -> Ranking:
+    verifier = calls.backends.verifier
+    request = verifier_pb2.LocateRequest(query=query, references=hits.references.tolist())
+    located = unpack_fields(Located, verifier.Locate(request, calls.left()).located)
+    named, whole = hits.facts[..., 0], hits.facts[..., 1]
+    scores = ranking.scores(named, whole, located)
+    order = np.argsort(-scores, kind="stable")
+    seen = ranking.evident(named, whole).astype(bool) | (located.peaks >= ranking.CLEAR_PEAK)
+
+    def hottest(rows: Sequence[int]) -> list[list[Region | None]]:
+        request = verifier_pb2.OutlineRequest(
+            query=query, references=hits.references[order[rows]].tolist()
+        )
+        boxes = np.reshape(verifier.Outline(request, calls.left()).boxes, (len(rows), -1, 4))
+        return [
+            [Region(*box) if there else None for box, there in zip(photo, seen[row], strict=True)]
+            for photo, row in zip(boxes.tolist(), order[rows], strict=True)
+        ]
+
+    return Ranking(hits.references[order], scores[order], degraded, hottest)
+
+
+def _describe(
+    calls: Calls, number: int, element: api.Element, *, auto: bool
+) -> quantizer_pb2.Entity:
+    backends, ids = calls.backends, list(element.exemplar_ids)
+    entity = quantizer_pb2.Entity(box=element.box)
+    if auto:
+        request = features_pb2.EmbedTextRequest(text=element.keyword, keyword=True)
+        entity.keyword = backends.features.EmbedText(request, calls.left()).embedding
+    elif not ids and not element.images:
+        asked = exemplars_pb2.SuggestRequest(keyword=element.keyword)
+        ids = [
+            e.exemplar_id
+            for e in backends.exemplars.Suggest(asked, calls.left()).exemplars[:STAND_INS]
+        ]
+    for exemplar_id in ids:
+        wanted = exemplars_pb2.FetchRequest(exemplar_id=exemplar_id)
+        entity.exemplars.append(backends.exemplars.Fetch(wanted, calls.left()).data)
+    for image in element.images:
+        own = features_pb2.DescribeRequest(
+            image=image, name=f"element {number}", embed=auto, exemplar=True
+        )
+        entity.exemplars.append(backends.features.Describe(own, calls.left()).likeness)
+    return entity

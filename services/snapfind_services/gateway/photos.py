@@ -1,0 +1,65 @@
+"""PhotoService."""
+
+from grpc import ServicerContext as Context
+
+from snapfind import limits
+from snapfind.errors import InvalidInputError
+from snapfind.imaging.captions import embedded_fields
+from snapfind.imaging.decoding import decode
+from snapfind.imaging.encoding import encode_jpeg
+from snapfind.library.photos import Photos
+from snapfind_services.gateway.backends import Backends
+from snapfind_services.gateway.messages import fields_of, message_of
+from snapfind_services.gateway.resources import page, update
+from snapfind_services.generated.internal.v1.features_pb2 import DescribeRequest
+from snapfind_services.generated.v1 import photos_pb2 as api
+from snapfind_services.generated.v1.photos_pb2_grpc import PhotoServiceServicer
+from snapfind_services.runtime.wire import frame_of
+
+THUMBNAIL_SIDE = 320
+
+
+class PhotoServicer(PhotoServiceServicer):
+    def __init__(self, photos: Photos, backends: Backends) -> None:
+        self._photos, self._backends = photos, backends
+
+    def CreatePhoto(
+        self, request: api.CreatePhotoRequest, context: Context
+    ) -> api.CreatePhotoResponse:
+        calls = self._backends.calls(context.time_remaining())
+        asked = DescribeRequest(image=request.image, name=request.image_name, embed=True)
+        seen = self._backends.features.Describe(asked, calls.left())
+        fields = embedded_fields(request.image) | fields_of(request.photo)
+        staged = self._photos.stage(
+            fields, request.image, frame_of(seen), seen.likeness, seen.patch_map
+        )
+        return api.CreatePhotoResponse(photo=message_of(api.Photo, self._photos.add(staged)))
+
+    def GetPhoto(self, request: api.GetPhotoRequest, context: Context) -> api.GetPhotoResponse:
+        return api.GetPhotoResponse(photo=message_of(api.Photo, self._photos.get(request.photo_id)))
+
+    def GetPhotoThumbnail(
+        self, request: api.GetPhotoThumbnailRequest, context: Context
+    ) -> api.GetPhotoThumbnailResponse:
+        if not 0 <= request.side <= limits.THUMBNAIL_SIDE:
+            raise InvalidInputError(f"side: must be from 0 to {limits.THUMBNAIL_SIDE}")
+        image = self._photos.blobs.image(self._photos.get(request.photo_id).reference)
+        pixels = decode(image, side=request.side or THUMBNAIL_SIDE).pixels
+        return api.GetPhotoThumbnailResponse(jpeg=encode_jpeg(pixels))
+
+    def ListPhotos(
+        self, request: api.ListPhotosRequest, context: Context
+    ) -> api.ListPhotosResponse:
+        return page(api.ListPhotosResponse, api.Photo, self._photos, request)
+
+    def UpdatePhoto(
+        self, request: api.UpdatePhotoRequest, context: Context
+    ) -> api.UpdatePhotoResponse:
+        photo = update(self._photos, request.photo, request.update_mask)
+        return api.UpdatePhotoResponse(photo=message_of(api.Photo, photo))
+
+    def DeletePhoto(
+        self, request: api.DeletePhotoRequest, context: Context
+    ) -> api.DeletePhotoResponse:
+        self._photos.delete(request.photo_id)
+        return api.DeletePhotoResponse()

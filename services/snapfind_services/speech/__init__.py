@@ -1,0 +1,1 @@
+"""The speech service: audio to text to entities."""

@@ -1,0 +1,1 @@
+"""The text service: photos by their words."""

@@ -1,0 +1,17 @@
+"""TextService."""
+
+import grpc
+
+from snapfind.text.index import TextIndex
+from snapfind_services.generated.internal.v1.text_pb2 import SearchRequest, SearchResponse
+from snapfind_services.generated.internal.v1.text_pb2_grpc import TextServiceServicer
+from snapfind_services.runtime.wire import pack_fields, patience
+
+
+class TextServicer(TextServiceServicer):
+    def __init__(self, index: TextIndex) -> None:
+        self._index = index
+
+    def Search(self, request: SearchRequest, context: grpc.ServicerContext) -> SearchResponse:
+        mentions, change = self._index.search(request.keywords, request.change, patience(context))
+        return SearchResponse(mentions=pack_fields(mentions), change=change)
