@@ -7,6 +7,7 @@ from snapfind.data_folder import DataFolder
 from snapfind.demo.shop import draw_shop, stock_shop
 from snapfind.embedding.model import shared_model
 from snapfind.recognition.warm_up import warm_up
+from snapfind.speech.transcriber import shared_transcriber
 from snapfind_services.assembly import open_gateway
 from snapfind_services.generated.v1.recognition_pb2 import RecognizeRequest
 from snapfind_services.generated.v1.recognition_pb2_grpc import RecognitionServiceStub
@@ -28,6 +29,13 @@ def _ready():
 @pytest.fixture(scope="session")
 def model():
     shared = shared_model(Settings().model)
+    shared.fetch()
+    return shared
+
+
+@pytest.fixture(scope="session")
+def transcriber():
+    shared = shared_transcriber(Settings().speech_model)
     shared.fetch()
     return shared
 

@@ -59,7 +59,7 @@ def rebuild(
     data: Data = DEFAULT_DATA,
     as_json: Json = False,
 ) -> None:
-    """Fit a new generation to the catalog, and to the library, now. A running server switches to it."""
+    """Fit new generations to the catalog and the library. A running server switches to them."""
     from snapfind_services.cli.importing import start_using_model
     from snapfind_services.cli.workspace import open_data
 

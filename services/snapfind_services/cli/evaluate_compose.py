@@ -37,7 +37,8 @@ def evaluate_collages(
                 output.failure({"method": method}, error)
         sizes = collages.sizes(gateway)
     each = [f"{name[:-6]} {size / 1024:.1f} KB" for name, size in sizes.items() if "bytes" in name]
-    text = f"{tabulate(rows, 'keys', 'github')}\n\nEach of {sizes['photos']} photos: {', '.join(each)}."
+    table = tabulate(rows, "keys", "github")
+    text = f"{table}\n\nEach of {sizes['photos']} photos: {', '.join(each)}."
     output.result(sizes | {"methods": rows}, text)
 
 

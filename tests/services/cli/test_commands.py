@@ -96,10 +96,13 @@ def test_a_taken_port_is_named(server, data):
 
 
 def test_the_demo_recognises_its_photos_and_serves_also_a_second_time(tmp_path):
-    *products, nothing = json_lines(snapfind("demo", "--no-serve", "--json", "--data", tmp_path))
+    *products, nothing, collage = json_lines(
+        snapfind("demo", "--no-serve", "--json", "--data", tmp_path)
+    )
     assert all(line["image"].endswith(f"/{line['match']}.jpg") for line in products)
     assert all("synthetic" in line["card"]["product"]["labels"] for line in products)
     assert (len(products), nothing["match"]) == (12, None)
+    assert collage["photos"][0]["photo_id"] == "house-tree"
     with serving(tmp_path, command="demo") as server:
         photo = (tmp_path / "samples/photos/brimvale-dark-roast.jpg").read_bytes()
         assert recognize(server.http, photo)["card"]["offer"]["price"] == "7.90"

@@ -40,6 +40,13 @@ def refusals(server, call, headers):
     return {found if found in REFUSALS else None for found in (code, answer)}
 
 
+def _holders(method):
+    if method in SEARCHES:
+        return ("catalog", "both")
+    looks = "ComposeService" in method or method.endswith("/GetPhotoThumbnail")
+    return ("photos", "both") if looks else ()
+
+
 @pytest.mark.parametrize(
     "holder", ["nobody", "unknown", "revoked", "catalog", "photos", "both", "admin"]
 )
@@ -48,7 +55,7 @@ def test_every_call_asks_for_the_right_key(guarded, holder):
     for call in CALLS.values():
         if holder in ("nobody", "unknown", "revoked"):
             expected = "UNAUTHENTICATED"
-        elif holder == "admin" or (call.method in SEARCHES and holder != "photos"):
+        elif holder == "admin" or holder in _holders(call.method):
             expected = None
         else:
             expected = "PERMISSION_DENIED"

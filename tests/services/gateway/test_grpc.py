@@ -24,7 +24,8 @@ def test_health_and_reflection_are_served(server):
         )
     reflected = ProtoReflectionDescriptorDatabase(server.channel)
     assert {name for name in reflected.get_services() if name.startswith("snapfind")} == {
-        f"snapfind.v1.{name}Service" for name in ("Recognition", "Catalog", "Key")
+        f"snapfind.v1.{name}Service"
+        for name in ("Recognition", "Catalog", "Compose", "Photo", "Key")
     }
     assert (
         reflected.FindFileContainingSymbol("snapfind.v1.Product").name
