@@ -5,6 +5,7 @@ from contextlib import closing
 import numpy as np
 import pytest
 import sqlalchemy as sa
+from alembic import command, config
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 
@@ -19,6 +20,18 @@ def test_the_migrations_build_the_schema_that_the_code_uses(data):
         context = MigrationContext.configure(connection)
         assert compare_metadata(context, schema.metadata) == []
         assert context.get_current_revision() == schema.FORMAT
+
+
+def test_a_record_of_format_1_opens_with_its_products(tmp_path):
+    with sa.create_engine(f"sqlite:///{tmp_path}/record.db").begin() as connection:
+        settings = config.Config(attributes={"connection": connection})
+        settings.set_main_option("script_location", "snapfind.storage:migrations")
+        command.upgrade(settings, "1")
+        connection.exec_driver_sql(
+            "INSERT INTO products VALUES ('a', 'A', '', '', '', '[]', '[]', 1, datetime(), datetime())"
+        )
+    with DataFolder(tmp_path) as data:
+        assert (data.products.get("a").name, data.library.pin().generation) == ("A", 0)
 
 
 def test_a_failed_write_leaves_neither_its_row_nor_its_change(data):
