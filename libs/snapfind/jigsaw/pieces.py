@@ -12,8 +12,10 @@ from snapfind.imaging.decoding import shrink
 SIDE = 256  # pixels; segmentation takes time in proportion to the area
 K, SMALLEST_PIECE, SIGMA = 500, 20, 0.5
 ENLARGEMENT = 3  # a SIFT descriptor covers this many times its keypoint's scale
-SMALLEST_SCALE = 2.0  # pixels; smaller keypoints are dropped as unreliable
-MOST_PIECES, MOST_TEXTURES = 250, 40  # the largest are kept; these bound what a photo stores
+# Pixels. Smaller keypoints are unreliable; larger ones, enlarged, cover most of the image.
+SCALES = (2.0, 8.0)
+MOST_PIECES, MOST_TEXTURES = 250, 120  # the largest are kept; these bound what a photo stores
+SHARES = (0.2, 0.8)  # of a histogram: colours and textures
 
 
 @dataclass(frozen=True)
@@ -23,7 +25,7 @@ class Pieces:
     colours: U8  # (n, 9) each channel's mean, deviation and skew, the last two doubled
     textures: U8  # (m, 128) SIFT
     centres: F32  # (n + m, 2) in fractions of the width and height
-    weights: F32  # (n + m,) by area; each kind adds up to a half, or to 1 without the other
+    weights: F32  # (n + m,) by area; each kind has its share, and all add up to 1
 
 
 NO_PIECES = Pieces(
@@ -43,12 +45,17 @@ def find_pieces(pixels: U8, mask: Bools | None = None) -> Pieces:
         else shrink(mask.view(np.uint8), SIDE) > 0
     )
     kinds = [_colours(small, inside), _textures(small, inside)]
-    present = sum(len(areas) > 0 for _, _, areas in kinds)
+    weights = np.concatenate(
+        [
+            share * areas / (areas.sum() or 1)
+            for share, (*_, areas) in zip(SHARES, kinds, strict=True)
+        ]
+    )
     return Pieces(
         kinds[0][0],
         kinds[1][0],
         np.concatenate([(at + 0.5) / small.shape[1::-1] for _, at, _ in kinds], dtype=np.float32),
-        np.concatenate([a / (present * a.sum() or 1) for _, _, a in kinds], dtype=np.float32),
+        np.asarray(weights / (weights.sum() or 1), np.float32),
     )
 
 
@@ -75,15 +82,15 @@ def _colours(pixels: U8, inside: Bools) -> tuple[U8, F32, F32]:
 
 
 def _textures(pixels: U8, inside: Bools) -> tuple[U8, F32, F32]:
-    sift, grey = cv2.SIFT.create(), cv2.cvtColor(pixels, cv2.COLOR_RGB2GRAY)
+    sift, grey = cv2.SIFT.create(contrastThreshold=0.02), cv2.cvtColor(pixels, cv2.COLOR_RGB2GRAY)
     found = sift.detect(grey, inside.view(np.uint8)) if min(grey.shape) >= 8 else []
-    large = sorted(
-        (k for k in found if k.size >= 2 * SMALLEST_SCALE), key=lambda k: (-k.size, k.pt, k.angle)
-    )
+    # Things in photos stand upright, so the descriptors do too, and a spot needs only one.
+    spots = {(k.pt, k.size): k for k in found if SCALES[0] <= k.size / 2 <= SCALES[1]}
+    large = sorted(spots.values(), key=lambda k: (-k.size, k.pt))
     if not large:
         return NO_PIECES.textures, NO_PIECES.centres, NO_PIECES.weights
     for keypoint in large:
-        keypoint.size *= ENLARGEMENT
+        keypoint.size, keypoint.angle = ENLARGEMENT * keypoint.size, 0
     kept, descriptors = sift.compute(grey, large[:MOST_TEXTURES])
     areas = np.array([keypoint.size**2 for keypoint in kept], np.float32)
     return np.asarray(descriptors, np.uint8), np.array([k.pt for k in kept], np.float32), areas

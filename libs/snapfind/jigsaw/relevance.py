@@ -51,5 +51,5 @@ def consistency(wanted: F64, found: F32) -> F64:
             penalties.append(np.minimum(nearness[:, i], nearness[:, j]))
         else:
             lengths = np.maximum(np.hypot(*asked) * np.hypot(*seen.T), 1e-12)
-            penalties.append((1 + seen @ asked / lengths) / 2)
+            penalties.append((1 + (seen @ asked / lengths).clip(-1, 1)) / 2)
     return np.asarray(np.min(penalties or [nearness[:, 0]], axis=0), np.float64)
