@@ -8,9 +8,14 @@ import numpy as np
 from snapfind.embedding.layout import unit
 from snapfind.jigsaw.codebooks import Bag
 
+CLARITY = 2.0  # how much less the last bag is preferred than the first, in cosines
+
 
 def representatives(bags: Sequence[Bag], words: int) -> list[int]:
-    """The position of each cluster's centre, the largest cluster first."""
+    """The position of each cluster's centre, the largest cluster first.
+
+    The bags come clearest first, and the clearer are preferred as centres.
+    """
     from sklearn.cluster import affinity_propagation  # it takes half a second to import
 
     if len(bags) < 3:
@@ -20,7 +25,12 @@ def representatives(bags: Sequence[Bag], words: int) -> list[int]:
         histogram[bag.words] = bag.weights
     similarity = unit(histograms) @ unit(histograms).T
     with warnings.catch_warnings(action="ignore"):  # of not converging; the centres still serve
-        centres, labels = affinity_propagation(similarity, damping=0.7, random_state=0)
+        centres, labels = affinity_propagation(
+            similarity,
+            preference=np.median(similarity) - np.linspace(0, CLARITY, len(bags)),
+            damping=0.7,
+            random_state=0,
+        )
     if not len(centres):
         return [int(similarity.sum(axis=1).argmax())]
     return [int(centres[cluster]) for cluster in np.argsort(-np.bincount(labels), kind="stable")]

@@ -8,9 +8,10 @@ from snapfind.embedding.layout import GRID
 from snapfind.imaging.decoding import shrink
 from snapfind.imaging.region import Region
 
-ROUNDS = 2  # of GrabCut
+ROUNDS = 3  # of GrabCut
 MARGIN = 1 / GRID  # of the photo, around the region: the thing may reach into it
-SURE = 0.93  # the salience from which a pixel is taken to be of the thing
+# The salience from which a pixel surely, and likely, is of the thing, and below which it is not.
+SURE, LIKELY, SURELY_NOT = 0.985, 0.7, 0.15
 SMALLEST = 0.1  # share of the region; a smaller foreground means that GrabCut has failed
 
 
@@ -33,11 +34,11 @@ def cut_out(pixels: U8, salience: F32, region: Region, side: int) -> tuple[U8, B
     crop = np.ascontiguousarray(shrink(pixels[top:bottom, left:right], side))
     spread = cv2.resize(salience.reshape(GRID, GRID), (width, height))[top:bottom, left:right]
     seeds = cv2.resize(spread, crop.shape[1::-1])
-    likely = seeds > 0.5
+    likely = seeds > LIKELY
     if min(likely.sum(), (~likely).sum()) < 25:  # too little of either to learn its colours
         return crop, np.ones(likely.shape, np.bool_)
     labels = np.select(
-        [seeds > SURE, likely, seeds > 1 - SURE],
+        [seeds > SURE, likely, seeds > SURELY_NOT],
         [cv2.GC_FGD, cv2.GC_PR_FGD, cv2.GC_PR_BGD],
         cv2.GC_BGD,
     ).astype(np.uint8)

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from snapfind.arrays import F32
+from snapfind.collage.doubt import beyond_doubt
 from snapfind.collage.locating import hottest_region, membership
 from snapfind.collage.method import CollageMethod
 from snapfind.collage.query import collage_query
@@ -63,7 +64,10 @@ def find_spots(library: Library, keyword: str) -> list[tuple[Spot, F32]]:
             )[0]
             for n in range(pin.partitions)
         ]
-        references = PhotoHits.best(parts, ENOUGH_BY_TEXT, 1).references.tolist()
+        hits = PhotoHits.best(parts, ENOUGH_BY_TEXT, 1)
+        peaks = library.locator.heat(query, hits.references.tolist()).max(axis=2)
+        sure = beyond_doubt(library.photos, hits.references, hits.facts[..., 1], peaks)
+        references = hits.references[sure | (hits.facts[:, 0, 0] > 0)].tolist()
     heat = library.locator.heat(query, references)
     order = np.argsort(-heat[:, 0].max(axis=1), kind="stable")
     return [

@@ -22,7 +22,7 @@ from snapfind.library.generation import LibraryGeneration
 from snapfind.library.photos import Photos
 from snapfind.storage.originals import surviving
 from snapfind.storage.record import Pin
-from snapfind.text.index import Mentions
+from snapfind.text.index import OTHER_FORM, Mentions
 
 TOO_FEW = 10  # photos that pass the text filter
 
@@ -140,6 +140,7 @@ def _by_pieces(
     scores, places = similarities(
         part.segment.postings.pieces, len(references), query.exemplars(), query.boxes
     )
-    passed = np.isin(references, mentions.references)
+    telling = mentions.references[mentions.shares.max(axis=1) > OTHER_FORM]
+    passed = np.isin(references, telling if len(telling) >= TOO_FEW else mentions.references)
     kept = part.live & (scores > 0) & (passed | (len(mentions.references) < TOO_FEW))
     return PhotoHits(references[kept], (scores - ~passed)[kept], places[kept])

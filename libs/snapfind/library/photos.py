@@ -43,6 +43,10 @@ class Photos(Pictured[Photo]):
         super().__init__(record)
         self.blobs = blobs
 
+    def count(self) -> int:
+        with self.record.reading() as connection:
+            return connection.execute(sa.select(sa.func.count()).select_from(photos)).scalar_one()
+
     def by_reference(self, references: Collection[int]) -> dict[int, Photo]:
         """Those that the record still has."""
         with self.record.reading() as connection:

@@ -23,6 +23,8 @@ FORMAT = 1
 CHANGES_PER_STEP = 2_000
 MOST_PHOTOS = 20_000  # that a word brings to a search: those where it weighs most
 MODIFIER_SHARE = 0.3  # of a keyword, for all its words but the last
+OTHER_FORM = 0.6  # what "men" is worth to someone who asked for a man, or the other way round
+_FORM_SHARES = np.array([[1], [OTHER_FORM], [OTHER_FORM]])
 _UNTELLING = frozenset({"a", "an", "and", "at", "in", "of", "on", "the", "with"})
 _TABLES = """
     CREATE TABLE IF NOT EXISTS state (applied, stamp, photos);
@@ -55,10 +57,19 @@ class Mentions:
 
 
 def stems(text: str) -> list[str]:
-    """Without case and accents. A stemmer leaves "men" and "geese" alone, so WordNet goes first."""
-    plain = folded(text)
-    words = [word for word in re.findall(r"[^\W_]+", plain) if word not in _UNTELLING]
-    return list(Stemmer.Stemmer("english").stemWords([look_up(w).singular or w for w in words]))
+    """Without case and accents."""
+    return list(Stemmer.Stemmer("english").stemWords(_words(text)))
+
+
+def _words(text: str) -> list[str]:
+    return [word for word in re.findall(r"[^\W_]+", folded(text)) if word not in _UNTELLING]
+
+
+def _forms(word: str) -> tuple[str, ...]:
+    """Its stem, then what else may stand for it. A stemmer leaves "men" and "geese" alone, so those
+    are also filed under their singular, marked."""
+    own, singular = (stems(form) or [""] for form in (word, look_up(word).singular))
+    return own[0], f"~{own[0]}", singular[0]
 
 
 class TextIndex:
@@ -108,8 +119,10 @@ class TextIndex:
         while self._applied < change and self._step(database) and time.monotonic() < deadline:
             pass
         (photos,) = database.execute("SELECT photos FROM state").fetchone() or (0,)
-        split = [stems(keyword) for keyword in keywords]
-        lists = {stem: _postings(database, stem) for stem in set().union(*split)}
+        split = [[_forms(word) for word in _words(keyword)] for keyword in keywords]
+        lists = {
+            stem: _postings(database, stem) for words in split for forms in words for stem in forms
+        }
         references = np.unique(
             np.concatenate([np.empty(0, np.int64), *(r for r, _ in lists.values())])
         )
@@ -118,13 +131,14 @@ class TextIndex:
             np.zeros((len(references), len(split)), np.float32),
         )
         for column, words in enumerate(split):
-            has = [np.isin(references, lists[stem][0]) for stem in words]
+            found = np.array([[np.isin(references, lists[s][0]) for s in forms] for forms in words])
+            has = list((found * _FORM_SHARES).max(axis=1)) if words else []
             if has:
                 modifiers = np.mean(has[:-1], axis=0) if has[1:] else 1
                 shares[:, column] = has[-1] * (1 - MODIFIER_SHARE * (1 - modifiers))
-        for found, weights in lists.values():
-            idf = math.log((photos + 1) / (len(found) + 0.5))
-            scores[np.searchsorted(references, found)] += idf * weights
+        for holders, weights in lists.values():
+            idf = math.log((photos + 1) / (len(holders) + 0.5))
+            scores[np.searchsorted(references, holders)] += idf * weights
         return Mentions(references, scores, shares), self._applied
 
     def _step(self, database: sqlite3.Connection) -> bool:
@@ -162,7 +176,9 @@ class TextIndex:
 
 def _weights(text: str) -> dict[str, float]:
     """Logarithmic term frequencies, of length 1. The idf is the query's, so that it stays fresh."""
-    weights = {stem: 1 + math.log(count) for stem, count in Counter(stems(text)).items()}
+    plurals = " ".join(look_up(word).singular for word in _words(text))
+    counts = Counter([*stems(text), *(f"~{stem}" for stem in stems(plurals))])
+    weights = {stem: 1 + math.log(count) for stem, count in counts.items()}
     length = math.hypot(*weights.values())
     return {stem: weight / length for stem, weight in weights.items()}
 

@@ -7,11 +7,12 @@ import numpy as np
 
 from snapfind.arrays import F64, I64
 from snapfind.collage import ranking
+from snapfind.collage.doubt import beyond_doubt
 from snapfind.collage.locating import Located
 from snapfind.collage.method import CollageMethod
 from snapfind.imaging.region import Region
 from snapfind.library.index import PhotoHits
-from snapfind.storage.record import Pin
+from snapfind.library.library import Library
 from snapfind_services.gateway.backends import Calls
 from snapfind_services.generated.internal.v1 import (
     exemplars_pb2,
@@ -39,9 +40,9 @@ class Ranking:
 
 
 def search_collage(
-    calls: Calls, pin: Pin, elements: Sequence[api.Element], method: CollageMethod
+    calls: Calls, library: Library, elements: Sequence[api.Element], method: CollageMethod
 ) -> Ranking:
-    backends, auto = calls.backends, method is CollageMethod.AUTO
+    backends, auto, pin = calls.backends, method is CollageMethod.AUTO, library.pin()
     described = [
         _describe(calls, number, element, auto=auto) for number, element in enumerate(elements, 1)
     ]
@@ -68,7 +69,7 @@ def search_collage(
         change = min(change, response.change)
     hits = PhotoHits.best(parts, ranking.CANDIDATES, len(elements))
     if auto:
-        return _by_layout(calls, query, hits, change < pin.change)
+        return _by_layout(calls, library, query, hits, change < pin.change)
 
     def around_centres(rows: Sequence[int]) -> list[list[Region | None]]:
         sizes = np.array([(e.box.right - e.box.left, e.box.bottom - e.box.top) for e in elements])
@@ -78,13 +79,17 @@ def search_collage(
     return Ranking(hits.references, hits.scores, change < pin.change, around_centres)
 
 
-def _by_layout(calls: Calls, query: bytes, hits: PhotoHits, degraded: bool) -> Ranking:
+def _by_layout(
+    calls: Calls, library: Library, query: bytes, hits: PhotoHits, degraded: bool
+) -> Ranking:
     verifier = calls.backends.verifier
     request = verifier_pb2.LocateRequest(query=query, references=hits.references.tolist())
     located = unpack_fields(Located, verifier.Locate(request, calls.left()).located)
     named, whole = hits.facts[..., 0], hits.facts[..., 1]
     scores = ranking.scores(named, whole, located)
     order = np.argsort(-scores, kind="stable")
+    if not named.any():
+        order = order[beyond_doubt(library.photos, hits.references, whole, located.peaks)[order]]
     seen = ranking.evident(named, whole).astype(bool) | (located.peaks >= ranking.CLEAR_PEAK)
 
     def hottest(rows: Sequence[int]) -> list[list[Region | None]]:

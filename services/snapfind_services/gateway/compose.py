@@ -57,7 +57,7 @@ class ComposeServicer(ComposeServiceServicer):
         if self._library.is_empty():
             return api.SearchCollageResponse()
         calls = self._backends.calls(context.time_remaining())
-        found = search_collage(calls, self._library.pin(), request.elements, method)
+        found = search_collage(calls, self._library, request.elements, method)
         return api.SearchCollageResponse(**self._page(found, rows, request.elements))
 
     def SearchText(
