@@ -28,7 +28,7 @@ def test_a_record_of_format_1_opens_with_its_products(tmp_path):
         settings.set_main_option("script_location", "snapfind.storage:migrations")
         command.upgrade(settings, "1")
         connection.exec_driver_sql(
-            "INSERT INTO products VALUES ('a', 'A', '', '', '', '[]', '[]', 1, datetime(), datetime())"
+            "INSERT INTO products VALUES ('a', 'A', '', '', '', '[]', '[]', 1, date(), date())"
         )
     with DataFolder(tmp_path) as data:
         assert (data.products.get("a").name, data.library.pin().generation) == ("A", 0)
