@@ -1,5 +1,6 @@
 """Running the gateway, or one backend service, until the process is told to stop."""
 
+import logging
 import signal
 import socket
 import threading
@@ -21,6 +22,7 @@ from snapfind_services.runtime.upkeep import upkeep
 from snapfind_services.settings import Settings
 
 Announce = Callable[[dict[str, str]], None]  # gets each protocol's address, once it is listening
+_log = logging.getLogger(__name__)
 
 
 def serve_gateway(
@@ -81,7 +83,12 @@ def _prepare(data: DataFolder, service: str) -> None:
     if sees:
         data.model.fetch()
     if service == "speech" or (service == "gateway" and wanted and not Settings().speech_address):
-        shared_transcriber(Settings().speech_model).fetch()
+        try:
+            shared_transcriber(Settings().speech_model).fetch()
+        except ConflictError as error:
+            if service == "speech":
+                raise
+            _log.warning("recordings will be refused: %s", error)  # all else works without it
     warm_up(data.model if sees else None)
 
 

@@ -90,7 +90,7 @@ def _rows(
                     f"more cells than columns; put quotes around a cell that holds {separator!r}"
                 )
                 yield Row(line, {}, cause)
-            elif cells:
+            elif cells and values != ["```"]:  # the end of a table pasted from Markdown
                 yield Row(line, cells)
             line = above + reader.line_num + 1
     except csv.Error as error:

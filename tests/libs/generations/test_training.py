@@ -77,7 +77,7 @@ def test_a_crash_while_building_leaves_the_old_generation_serving(data, ask, mon
     for seed in (1, 2, 3):
         add_product(data, seed)
     with monkeypatch.context() as patch:
-        patch.setattr(training, "generations", None)  # fails at the swap, with everything built
+        patch.setattr(training, "state", None)  # fails at the swap, with everything built
         with pytest.raises(AttributeError):
             data.trainer.retrain()
     assert ask(photo_file(1), explain=True).explanation.generation == 1

@@ -4,7 +4,7 @@ import pytest
 
 from snapfind.data_folder import DataFolder
 from tests.support.pictures import add_product, pack_file, photo_file
-from tests.support.processes import json_lines, snapfind
+from tests.support.processes import json_lines, recognize, serving, snapfind
 
 
 @pytest.fixture
@@ -56,3 +56,9 @@ def test_an_import_for_phrases_leaves_a_catalog_its_model(model, data, run, tmp_
         assert folder.record.pin().embedded
     run("rebuild", "--method", "phrases")
     assert json_lines(run("recognize", "--json", "photo.jpg"))[0]["match"] == "tea"
+
+
+def test_a_server_without_the_speech_model_still_recognises(shop, samples, tmp_path):
+    with serving(shop, env={"SNAPFIND_SPEECH_MODEL": str(tmp_path)}) as server:
+        photo = (samples / "photos/brimvale-dark-roast.jpg").read_bytes()
+        assert recognize(server.http, photo)["match"] == "brimvale-dark-roast"

@@ -12,7 +12,7 @@ from snapfind_services.generated.v1.catalog_pb2_grpc import CatalogServiceStub
 from snapfind_services.generated.v1.recognition_pb2 import RecognizeRequest
 from snapfind_services.generated.v1.recognition_pb2_grpc import RecognitionServiceStub
 from tests.support.pictures import pack_file, photo_file
-from tests.support.processes import recognize, serving, upload
+from tests.support.processes import ok, recognize, serving, upload
 
 
 def test_health_and_reflection_are_served(server):
@@ -67,7 +67,7 @@ def test_a_photo_larger_than_grpcs_default_limit_passes(server, samples):
 def test_separate_services_over_real_channels_answer_as_one_process_does(shop, server, samples):
     photos = [path.read_bytes() for path in sorted((samples / "photos").iterdir())[::3]]
     with ExitStack() as stack:
-        names = ("features", "quantizer", "index", "verifier")
+        names = ("features", "quantizer", "index", "verifier", "speech", "exemplars", "text")
         services = {name: stack.enter_context(serving(shop, name)) for name in names}
         env = {
             f"SNAPFIND_{name.upper()}_ADDRESS": s.addresses["grpc"] for name, s in services.items()
@@ -75,6 +75,14 @@ def test_separate_services_over_real_channels_answer_as_one_process_does(shop, s
         gateway = stack.enter_context(serving(shop, "gateway", env=env))
         for photo in photos:
             assert recognize(gateway.http, photo) == recognize(server.http, photo)
+
+        ok(gateway.http.post("/v1/photos", files={"image": photos[0]}, data={"photo.title": "box"}))
+        elements = ok(gateway.http.post("/v1/listen", json={"text": "a box"}))["elements"]
+        for method in ("auto", "jigsaw"):
+            asked = {"elements": elements, "method": method}
+            here, there = (ok(s.http.post("/v1/collage", json=asked)) for s in (gateway, server))
+            assert (here, len(here["photos"])) == (there, 1)
+        ok(gateway.http.delete(f"/v1/photos/{here['photos'][0]['photo_id']}"))
 
         upload(gateway.http, "remote", pack_file(40))
         assert recognize(gateway.http, photo_file(40))["match"] == "remote"
