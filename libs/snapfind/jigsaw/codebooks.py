@@ -12,7 +12,7 @@ from snapfind.vocabulary.tree import VocabularyTree, train_tree
 
 # N, for each codebook. An exemplar has only some dozens of pieces, and must share words with a
 # photo of another object altogether, so the words are few and broad.
-COLOUR_WORDS, TEXTURE_WORDS = 60, 30
+COLOUR_WORDS, TEXTURE_WORDS = 300, 70
 
 
 @dataclass(frozen=True)

@@ -16,6 +16,8 @@ from snapfind.storage.originals import surviving
 from snapfind.storage.record import LIBRARY, Pin, Record
 from snapfind.text.index import TextIndex
 
+SAMPLE = 1_000  # photos, which have some hundreds of pieces for each word of the codebooks
+
 
 class Library:
     def __init__(self, record: Record, blobs: Blobs, model: Model, path: Path) -> None:
@@ -49,7 +51,7 @@ class _LibraryTrainer(Trainer[LibraryGeneration]):
 
     def retrain(self) -> int:
         def fit(sample: list[int], _: int) -> tuple[LibraryGeneration, dict[str, Any]]:
-            blobs = self._images.blobs
+            blobs, sample = self._images.blobs, sample[:SAMPLE]
             pieces = [likeness.pieces for likeness in surviving(blobs.likeness, sample).values()]
             means = [
                 m.directions[0] * m.scales[0] for m in surviving(blobs.patch_map, sample).values()
