@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from snapfind.arrays import F32, F64
+from snapfind.arrays import F32, F64, Bools
 from snapfind.collage.locating import Located
 from snapfind.recognition.decision import logistic
 
@@ -23,9 +23,9 @@ def chances(named: F32, whole: F32, peaks: F32 | float = USUAL_PEAK) -> F64:
     return logistic(np.asarray(NAMED * named + WHOLE * whole + PEAK * peaks + BIAS, np.float64))
 
 
-def evident(named: F32, whole: F32) -> F32:
-    """(photos, entities) 1 where there is reason to say that the entity is in the photo."""
-    return ((named > 0) | (whole >= SEEN)).astype(np.float32)
+def evident(named: F32, whole: F32) -> Bools:
+    """(photos, entities): whether there is reason to say that the entity is in the photo."""
+    return (named > 0) | (whole >= SEEN)
 
 
 def scores(named: F32, whole: F32, located: Located) -> F64:

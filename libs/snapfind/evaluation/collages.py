@@ -28,8 +28,6 @@ class ListedElement(Model):
 
 
 class Collage(Model):
-    model_config = ConfigDict(coerce_numbers_to_str=True)
-
     elements: list[ListedElement]
 
 

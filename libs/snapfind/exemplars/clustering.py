@@ -23,7 +23,8 @@ def representatives(bags: Sequence[Bag], words: int) -> list[int]:
     histograms = np.zeros((len(bags), words), np.float32)
     for histogram, bag in zip(histograms, bags, strict=True):
         histogram[bag.words] = bag.weights
-    similarity = unit(histograms) @ unit(histograms).T
+    histograms = unit(histograms)
+    similarity = histograms @ histograms.T
     with warnings.catch_warnings(action="ignore"):  # of not converging; the centres still serve
         centres, labels = affinity_propagation(
             similarity,

@@ -9,13 +9,13 @@ from snapfind.imaging.decoding import shrink
 from snapfind.imaging.region import Region
 
 ROUNDS = 3  # of GrabCut
-MARGIN = 1 / GRID  # of the photo, around the region: the thing may reach into it
+MARGIN = 1.5 / GRID  # of the photo, around the region: the thing may reach into it
 # The salience from which a pixel surely, and likely, is of the thing, and below which it is not.
 SURE, LIKELY, SURELY_NOT = 0.985, 0.7, 0.15
 SMALLEST = 0.1  # share of the region; a smaller foreground means that GrabCut has failed
 
 
-def widened(region: Region, by: float = MARGIN) -> Region:
+def _widened(region: Region, by: float) -> Region:
     return Region(
         max(region.left - by, 0),
         max(region.top - by, 0),
@@ -30,7 +30,7 @@ def cut_out(pixels: U8, salience: F32, region: Region, side: int) -> tuple[U8, B
     `salience` is the photo's (GRID²,), from 0 to 1. It seeds GrabCut.
     """
     height, width = pixels.shape[:2]
-    left, top, right, bottom = widened(region, 1.5 * MARGIN).box(width, height)
+    left, top, right, bottom = _widened(region, MARGIN).box(width, height)
     crop = np.ascontiguousarray(shrink(pixels[top:bottom, left:right], side))
     spread = cv2.resize(salience.reshape(GRID, GRID), (width, height))[top:bottom, left:right]
     seeds = cv2.resize(spread, crop.shape[1::-1])

@@ -27,7 +27,6 @@ FREQUENT_IN = 3  # photos, at the least
 CAPTIONS_READ = 2_000  # to find them
 # Anyone with a query key can ask, so both the queue and the store are bounded.
 MOST_WAITING, MOST_KEYWORDS = 50, 2_000
-_PHOTOS = sa.select(sa.func.count()).select_from(photos)
 
 
 @dataclass(frozen=True)
@@ -57,9 +56,7 @@ class Gallery:
             ).first()
             # Those of a library that has since doubled, or that has lost some, are made again.
             fresh = (
-                job
-                and job.made == len(found) > 0
-                and connection.execute(_PHOTOS).scalar_one() < 2 * job.photos
+                job and job.made == len(found) > 0 and self._library.photos.count() < 2 * job.photos
             )
         if not found:
             spots = [spot for spot, _ in find_spots(self._library, keyword)[:MOST_EXEMPLARS]]
@@ -129,19 +126,13 @@ class Gallery:
         made = make_exemplars(self._library, keyword)
         with self._record.writing() as write:
             connection = write.connection
-            references = [cut.spot.reference for cut in made]
-            owners = {
-                row.reference: row.photo_id
-                for row in connection.execute(
-                    sa.select(photos).where(photos.c.reference.in_(references))
-                )
-            }
+            owners = self._library.photos.by_reference([cut.spot.reference for cut in made])
             rows = [
                 {
                     "keyword": keyword,
                     "rank": rank,
                     "exemplar_id": cut.spot.exemplar_id,
-                    "photo_id": owners[cut.spot.reference],
+                    "photo_id": owners[cut.spot.reference].photo_id,
                     "png": cut.png,
                     "likeness": cut.likeness,
                 }
@@ -149,7 +140,7 @@ class Gallery:
                 if cut.spot.reference in owners
             ]
             connection.execute(keywords.delete().where(keywords.c.keyword == keyword))
-            count = connection.execute(_PHOTOS).scalar_one()
+            count = self._library.photos.count()
             connection.execute(
                 keywords.insert(),
                 {

@@ -1,13 +1,12 @@
 """What a CSV file or a folder lists for the photo library."""
 
-import re
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from snapfind.errors import InvalidInputError
 from snapfind.importing.sources import IMAGE_SUFFIXES, Failure, image_files
-from snapfind.importing.table import beside, read_table
+from snapfind.importing.table import beside, items, read_table
 
 _TEXTS = ("title", "description", "place")
 ALIASES = {
@@ -53,9 +52,7 @@ def _read_csv(path: Path) -> tuple[list[PhotoListing], list[Failure]]:
         fields: dict[str, Any] = {name: cells[name] for name in _TEXTS if name in cells}
         fields["photo_id"] = name = cells.get("photo_id", image)
         if "tags" in cells:
-            fields["tags"] = [
-                tag.strip() for tag in re.split("[,;|]", cells["tags"]) if tag.strip()
-            ]
+            fields["tags"] = items(cells["tags"])
         if position := {
             k: cells[k].replace(",", ".") for k in ("latitude", "longitude") if k in cells
         }:

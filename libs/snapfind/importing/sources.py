@@ -8,7 +8,7 @@ from typing import Any
 
 from snapfind.catalog.models import Product
 from snapfind.errors import InvalidInputError
-from snapfind.importing.table import Row, beside, read_table
+from snapfind.importing.table import Row, beside, items, read_table
 
 TEXT_COLUMNS = ("name", "description", "category", "link")
 ALIASES = {
@@ -108,9 +108,7 @@ def _add_row(source: Source, row: Row, path: Path, where: str) -> None:
     said.fields = {name: cells[name] for name in (*TEXT_COLUMNS, "published") if name in cells}
     if sku := cells.get("sku", cells.get("barcode")):
         said.variants[sku] = {"sku": sku} | {n: cells[n] for n in ("barcode",) if n in cells}
-    labels = [
-        label.strip() for label in re.split("[,;|]", cells.get("labels", "")) if label.strip()
-    ]
+    labels = items(cells.get("labels", ""))
     product = Product.checked({**dict(said.product(None)), "labels": labels})
 
     listing = source.listing(product.product_id, where)

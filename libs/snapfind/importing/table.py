@@ -58,6 +58,11 @@ def beside(table: Path, cell: str) -> Path:
     return table.parent / cell.replace("\\", "/")
 
 
+def items(cell: str) -> list[str]:
+    """The labels or tags that a cell lists."""
+    return [item.strip() for item in re.split("[,;|]", cell) if item.strip()]
+
+
 def read_text(path: Path) -> str:
     try:
         if path.stat().st_size > limits.TABLE_BYTES:

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from snapfind.errors import ConflictError
 
-WEIGHTS, TOKENIZER = FILES = ("model.safetensors", "tokenizer.json")
+FILES = ("model.safetensors", "tokenizer.json")
 
 
 @dataclass(frozen=True)

@@ -15,12 +15,12 @@ import numpy as np
 import Stemmer
 
 from snapfind.arrays import F32, F64, I64
+from snapfind.index.follower import CHANGES_PER_STEP
 from snapfind.language.lexicon import look_up
 from snapfind.language.spelling import folded
 from snapfind.library.photos import Photos
 
 FORMAT = 1
-CHANGES_PER_STEP = 2_000
 MOST_PHOTOS = 20_000  # that a word brings to a search: those where it weighs most
 MODIFIER_SHARE = 0.3  # of a keyword, for all its words but the last
 OTHER_FORM = 0.6  # what "men" is worth to someone who asked for a man, or the other way round

@@ -90,7 +90,7 @@ def _by_layout(
     order = np.argsort(-scores, kind="stable")
     if not named.any():
         order = order[beyond_doubt(library.photos, hits.references, whole, located.peaks)[order]]
-    seen = ranking.evident(named, whole).astype(bool) | (located.peaks >= ranking.CLEAR_PEAK)
+    seen = ranking.evident(named, whole) | (located.peaks >= ranking.CLEAR_PEAK)
 
     def hottest(rows: Sequence[int]) -> list[list[Region | None]]:
         request = verifier_pb2.OutlineRequest(
