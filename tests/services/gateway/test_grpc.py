@@ -7,10 +7,12 @@ from grpc_reflection.v1alpha.proto_reflection_descriptor_database import (
     ProtoReflectionDescriptorDatabase,
 )
 
+from snapfind.data_folder import DataFolder
 from snapfind_services.generated.v1 import catalog_pb2 as api
 from snapfind_services.generated.v1.catalog_pb2_grpc import CatalogServiceStub
 from snapfind_services.generated.v1.recognition_pb2 import RecognizeRequest
 from snapfind_services.generated.v1.recognition_pb2_grpc import RecognitionServiceStub
+from snapfind_services.settings import Settings
 from tests.support.pictures import pack_file, photo_file
 from tests.support.processes import ok, recognize, serving, upload
 
@@ -78,6 +80,10 @@ def test_separate_services_over_real_channels_answer_as_one_process_does(shop, s
 
         ok(gateway.http.post("/v1/photos", files={"image": photos[0]}, data={"photo.title": "box"}))
         elements = ok(gateway.http.post("/v1/listen", json={"text": "a box"}))["elements"]
+        # A new generation, or new cut-outs, must not arrive between the two answers.
+        with DataFolder(shop, Settings().model) as data:
+            data.library.keep_up()
+            data.gallery.make("box")
         for method in ("auto", "jigsaw"):
             asked = {"elements": elements, "method": method}
             here, there = (ok(s.http.post("/v1/collage", json=asked)) for s in (gateway, server))
