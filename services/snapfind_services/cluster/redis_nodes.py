@@ -58,7 +58,7 @@ class RedisServer:
 
     def ask(self, *command: str) -> Any:
         with Redis.from_url(self.url, socket_timeout=10, retry=Retry(NoBackoff(), 0)) as client:
-            return client.execute_command(*command)  # type: ignore[no-untyped-call]
+            return client.execute_command(*command)
 
 
 class RedisNodes:
