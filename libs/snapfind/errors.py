@@ -38,8 +38,24 @@ class ForbiddenError(SnapfindError):
     """The caller is known, and may not do this."""
 
 
+class OverloadedError(SnapfindError):
+    """A queue is full."""
+
+
 class StoredFormatError(SnapfindError):
     """Stored data is damaged, or in a format that this release cannot read."""
+
+
+class UnavailableError(ConnectionError):
+    """A store does not answer. It is no SnapfindError: the input is fine, and may be sent again."""
+
+    def __init__(self, store: str, cause: object) -> None:
+        self.summary = f"{store} is unavailable"  # the cause may name hosts, and is for operators
+        super().__init__(f"{self.summary}: {' '.join(str(cause).split())}")
+
+
+class BusyError(Exception):
+    """Another holds the lock."""
 
 
 @contextmanager

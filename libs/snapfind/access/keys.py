@@ -46,15 +46,22 @@ class Keys:
     def __init__(self, record: Record) -> None:
         self._record = record
 
-    def create(self, fields: Mapping[str, Any]) -> tuple[Key, str]:
-        """A new key and its secret, which cannot be had again."""
+    def create(self, fields: Mapping[str, Any], secret: str = "") -> tuple[Key, str]:
+        """A new key and its secret, which cannot be had again. It is random unless it is given."""
         with self._record.writing() as write:
             made = {"key_id": secrets.token_hex(6), "revoked": False, "create_time": write.time}
             key = Key.checked({**fields, **made})
-            secret = f"sf_{key.role}_{secrets.token_urlsafe(32)}"
+            secret = secret or f"sf_{key.role}_{secrets.token_urlsafe(32)}"
             write.log("key", key.key_id)
             write.connection.execute(keys.insert(), key.model_dump() | {"digest": _digest(secret)})
         return key, secret
+
+    def install(self, secret: str) -> None:
+        """Make the operator's own secret an admin key, once: a revoked one stays revoked."""
+        known = sa.select(keys.c.key_id).where(keys.c.digest == _digest(secret))
+        with self._record.lock("keys"), self._record.glancing() as connection:
+            if not connection.scalar(known):
+                self.create({"role": "admin", "name": "SNAPFIND_ADMIN_KEY"}, secret)
 
     def list(self, size: int = 0, token: str = "") -> tuple[list[Key], str]:
         with self._record.reading() as connection:
@@ -71,7 +78,7 @@ class Keys:
         return Key.model_validate(row)
 
     def identify(self, secret: str) -> Key:
-        with self._record.reading() as connection:
+        with self._record.glancing() as connection:
             row = connection.execute(_BY_DIGEST, {"digest": _digest(secret)}).mappings().first()
         if row is None:
             raise UnauthenticatedError("the key is unknown or revoked")
@@ -79,7 +86,7 @@ class Keys:
 
     def ever_made(self) -> bool:
         """Revoked keys count, so revoking the last one does not open the server to everyone."""
-        with self._record.reading() as connection:
+        with self._record.glancing() as connection:
             return connection.scalar(_ANY) is not None
 
 

@@ -32,7 +32,7 @@ _RATING = sa.select(sa.func.avg(reviews.c.rating), sa.func.count()).where(
 _NEWEST = (
     sa.select(reviews)
     .where(reviews.c.product_id == _ID)
-    .order_by(reviews.c.create_time.desc())
+    .order_by(reviews.c.create_time.desc(), reviews.c.review_id)
     .limit(REVIEWS_SHOWN)
 )
 
@@ -76,7 +76,7 @@ def product_card(connection: sa.Connection, product: Product, shopper: Position 
     return Card(
         product=product,
         offer=offer,
-        rating=Rating(average=round(average, 2), count=count) if count else None,
+        rating=Rating(average=round(float(average), 2), count=count) if count else None,
         stores=stockists,
         reviews=[Review.model_validate(row) for row in newest],
     )

@@ -21,6 +21,12 @@ def _id(value: str) -> str:
     return value
 
 
+def _storable(value: str) -> str:
+    if "\0" in value:  # PostgreSQL cannot hold it, and a folder's data must fit a cluster
+        raise ValueError("must not hold NUL characters")
+    return value
+
+
 def _link(value: str) -> str:
     # Other schemes, such as javascript:, would run in the app that shows the link.
     if value and not re.fullmatch(r"https?://[^\s/]\S*", value, re.IGNORECASE):
@@ -43,9 +49,11 @@ def _currency(value: str) -> str:
 Id = Annotated[
     str, StringConstraints(min_length=1, max_length=limits.ID_LENGTH), AfterValidator(_id)
 ]
-Line = Annotated[str, StringConstraints(max_length=limits.LINE_LENGTH)]
-Name = Annotated[str, StringConstraints(min_length=1, max_length=limits.LINE_LENGTH)]
-Text = Annotated[str, StringConstraints(max_length=limits.TEXT_LENGTH)]
+Line = Annotated[str, StringConstraints(max_length=limits.LINE_LENGTH), AfterValidator(_storable)]
+Name = Annotated[
+    str, StringConstraints(min_length=1, max_length=limits.LINE_LENGTH), AfterValidator(_storable)
+]
+Text = Annotated[str, StringConstraints(max_length=limits.TEXT_LENGTH), AfterValidator(_storable)]
 Link = Annotated[Line, AfterValidator(_link)]
 Price = Annotated[str, AfterValidator(_price)]  # text, so that it stays exact
 Currency = Annotated[str, AfterValidator(_currency)]

@@ -44,6 +44,12 @@ class Pictured(Collection[R]):
             self.blobs.delete([dict(resource)["reference"]])
             raise
 
+    def count(self) -> int:
+        with self.record.glancing() as connection:
+            return connection.execute(
+                sa.select(sa.func.count()).select_from(self.table)
+            ).scalar_one()
+
     def admit(self, connection: sa.Connection, resource: R) -> None:
         """Refuse a new resource that there is no room for."""
 

@@ -35,7 +35,7 @@ def file_barcodes(connection: sa.Connection, product: Product) -> None:
 
 
 def has_barcodes(record: Record) -> bool:
-    with record.reading() as connection:
+    with record.glancing() as connection:
         return connection.scalar(_ANY) is not None
 
 

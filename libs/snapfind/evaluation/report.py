@@ -7,10 +7,10 @@ from typing import Any
 
 import jinja2
 
-from snapfind.data_folder import DataFolder
 from snapfind.errors import SnapfindError
 from snapfind.evaluation.figures import Trial
 from snapfind.evaluation.tables import RATES, honesty
+from snapfind.holdings import Holdings
 from snapfind.imaging.decoding import decode, read_image_file
 from snapfind.imaging.encoding import encode_jpeg
 
@@ -19,7 +19,7 @@ THUMBNAIL_SIDE = 200
 
 
 def render_report(
-    data: DataFolder, title: str, results: dict[str, Any], trials: Sequence[Trial]
+    data: Holdings, title: str, results: dict[str, Any], trials: Sequence[Trial]
 ) -> str:
     """The page for `results`, as `snapfind eval --json` prints them; surest misses first."""
     misses = sorted((trial for trial in trials if not trial.right), key=lambda trial: -trial.score)

@@ -3,11 +3,9 @@
 from collections import Counter
 from dataclasses import dataclass
 from datetime import datetime
-from pathlib import Path
 
 import numpy as np
 import sqlalchemy as sa
-from filelock import FileLock, Timeout
 
 from snapfind.arrays import U8
 from snapfind.errors import NotFoundError
@@ -39,9 +37,8 @@ class Suggestion:
 class Gallery:
     """Exemplars are rows that a photo takes with it when it is deleted."""
 
-    def __init__(self, library: Library, lock: Path) -> None:
+    def __init__(self, library: Library) -> None:
         self._library, self._record = library, library.record
-        self._lock = FileLock(lock)  # one worker a folder
 
     def suggest(self, keyword: str) -> list[Suggestion]:
         """Never waits for GrabCut: it asks for the cut-outs if need be, and crops for now."""
@@ -101,25 +98,12 @@ class Gallery:
             if count >= FREQUENT_IN and keyword not in known:
                 self._request(keyword, asked=False)
 
-    def work(self) -> bool:
-        """Make the exemplars of one waiting keyword; False if none waits, or another process works.
-
-        The keyword waits until they are stored, so work that a crash cuts short is done again.
-        """
-        latest = (
-            sa.select(keywords.c.keyword)
-            .where(keywords.c.waiting)
-            .order_by(keywords.c.ask_time.desc())
-        )
-        with self._record.reading() as connection:
-            if (keyword := connection.scalar(latest.limit(1))) is None:
-                return False
-        try:
-            with self._lock.acquire(blocking=False):
-                self.make(keyword)
-        except Timeout:
-            return False
-        return True
+    def waiting(self) -> list[str]:
+        """The latest request first. A keyword waits until its exemplars are stored, so work that a
+        crash cuts short is done again."""
+        latest = sa.select(keywords.c.keyword).order_by(keywords.c.ask_time.desc())
+        with self._record.glancing() as connection:
+            return list(connection.scalars(latest.where(keywords.c.waiting)))
 
     def make(self, keyword: str) -> None:
         keyword = _spelled(keyword)

@@ -1,6 +1,5 @@
 """Fitting the catalog's generations."""
 
-from pathlib import Path
 from typing import Any
 
 import sqlalchemy as sa
@@ -25,9 +24,8 @@ class CatalogTrainer(Trainer[Generation]):
         embeddings: ReferenceEmbeddings,
         shelf: Shelf[Generation],
         index: CatalogIndex,
-        lock: Path,
     ) -> None:
-        super().__init__(images, shelf, index, lock)
+        super().__init__(images, shelf, index)
         self._blobs, self._embeddings = images.blobs, embeddings
 
     def retrain(self, *, embedded: bool | None = None) -> int:

@@ -1,6 +1,7 @@
 """Stored generations, by number."""
 
 import threading
+import zlib
 from collections.abc import Callable
 from typing import Generic, Protocol, TypeVar
 
@@ -25,17 +26,21 @@ class Shelf(Generic[G]):
         self, blobs: Blobs, folder: str, read: Callable[[bytes], G], starter: Callable[[], G]
     ) -> None:
         self._blobs, self._folder, self._read, self._starter = blobs, folder, read, starter
-        self._open: LRUCache[int, G] = LRUCache(OPEN_GENERATIONS)
+        self._open: LRUCache[int, tuple[G, int]] = LRUCache(OPEN_GENERATIONS)
         self._loading = threading.Condition()
+
+    def get(self, number: int) -> G:
+        return self.with_checksum(number)[0]
 
     @cachedmethod(
         lambda self: self._open, lambda _, number: number, condition=lambda self: self._loading
     )
-    def get(self, number: int) -> G:
+    def with_checksum(self, number: int) -> tuple[G, int]:
         if number == STARTER:
-            return self._starter()
+            return self._starter(), 0
         try:
-            return self._read(self._blobs.get(f"{self._folder}/{number}"))
+            data = self._blobs.get(f"{self._folder}/{number}")
+            return self._read(data), zlib.crc32(data)
         except (NotFoundError, StoredFormatError) as error:
             raise StoredFormatError(
                 f"generation {number} cannot be read ({error}); `snapfind rebuild` makes a new one"

@@ -1,16 +1,17 @@
 """When a collection has outgrown its generation, and how the next one takes over."""
 
 import logging
-from collections.abc import Callable
+import math
+from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from datetime import timedelta
-from pathlib import Path
 from typing import Any, ClassVar, Generic
 
 import sqlalchemy as sa
-from filelock import FileLock, Timeout
 
 from snapfind.catalog.pictured import Pictured
+from snapfind.errors import BusyError
 from snapfind.generations.shelf import G, Shelf
 from snapfind.index.following import FollowedIndex
 from snapfind.storage.record import Ledger, now
@@ -33,11 +34,11 @@ class Trainer(Generic[G]):
     ledger: ClassVar[Ledger]
 
     def __init__(
-        self, images: Pictured[Any], shelf: Shelf[G], index: FollowedIndex[G, Any, Any], lock: Path
+        self, images: Pictured[Any], shelf: Shelf[G], index: FollowedIndex[G, Any, Any]
     ) -> None:
-        self._record, self._images, self._shelf, self._index = images.record, images, shelf, index
+        self._record, self._images, self.shelf, self._index = images.record, images, shelf, index
         self._count = sa.select(sa.func.count()).select_from(images.table)
-        self._lock = FileLock(lock)  # one trainer a folder; the system frees it if that one dies
+        self.lock = f"training/{index.folder}"
 
     def retrain(self) -> int:
         """Fit and swap in a new generation; returns its number."""
@@ -57,14 +58,15 @@ class Trainer(Generic[G]):
 
         If another process is training, `wait` chooses between waiting for it and leaving it to it.
         """
-        try:
-            with self._lock.acquire(blocking=wait):
-                if self.due():
-                    self.retrain()
-                self._retire()
-        except Timeout:
-            pass
+        with suppress(BusyError), self._record.lock(self.lock, math.inf if wait else 0):
+            if self.due():
+                self.retrain()
+            self._retire()
         self._index.catch_up(self._record.pin(self.ledger))
+
+    def adopt(self, generation: G, row: dict[str, Any]) -> int:
+        """Swap in a generation that was fitted to the same images elsewhere, with its row there."""
+        return self._swap_in(lambda *_: (generation, row))
 
     def _urgent(self, connection: sa.Connection, fitted: sa.Row[Any]) -> bool:
         """Whether a few new images call for a fit."""
@@ -75,7 +77,7 @@ class Trainer(Generic[G]):
         images = self._images.table.c
         # The lowest digests are a fair sample, and the same one wherever the images are imported.
         lowest = sa.select(images.reference).order_by(images.sha256).limit(SAMPLE)
-        with self._lock:
+        with self._record.lock(self.lock):
             before = self._record.pin(self.ledger)
             with self._record.reading() as connection:
                 count = connection.execute(self._count).scalar_one()
@@ -83,7 +85,7 @@ class Trainer(Generic[G]):
             number, partitions = before.generation + 1, count // PARTITION_REFERENCES + 1
             self._discard(number)  # what a crashed attempt left
             generation, row = fit(sample, count)
-            self._shelf.put(number, generation)
+            self.shelf.put(number, generation)
             pin = self._record.pin(self.ledger)
             self._index.catch_up(replace(pin, generation=number, partitions=partitions))
             row |= {
@@ -101,19 +103,23 @@ class Trainer(Generic[G]):
         _log.info("generation %d now serves, fitted to %d %ss", number, count, self._images.noun)
         return number
 
-    def _retire(self) -> None:
+    def replaced(self) -> Sequence[int]:
+        """The generations whose grace has ended."""
         generations = self.ledger.table
         settled = sa.select(sa.func.max(generations.c.number)).where(
             generations.c.create_time < now() - GRACE
         )
         replaced = generations.c.number < settled.scalar_subquery()
         with self._record.reading() as connection:
-            numbers = connection.scalars(sa.select(generations.c.number).where(replaced)).all()
-        for number in numbers:
+            return connection.scalars(sa.select(generations.c.number).where(replaced)).all()
+
+    def _retire(self) -> None:
+        generations = self.ledger.table
+        for number in self.replaced():
             self._discard(number)
             with self._record.writing() as write:
                 write.connection.execute(generations.delete().where(generations.c.number == number))
 
     def _discard(self, number: int) -> None:
         self._index.drop(number)
-        self._shelf.delete(number)
+        self.shelf.delete(number)

@@ -23,7 +23,9 @@ def embedded_fields(data: bytes) -> dict[str, Any]:
         with suppress(Exception):  # a photo whose metadata is damaged is still a photo
             for name, values in read(Image.open(io.BytesIO(data), formats=FORMATS)):
                 texts = [
-                    text[: limits.LINE_LENGTH] for v in values if (text := v.strip("\0 \t\r\n"))
+                    text[: limits.LINE_LENGTH]
+                    for v in values
+                    if (text := v.replace("\0", " ").strip())
                 ]
                 if texts:
                     fields.setdefault(name, texts[: limits.LABELS] if name == "tags" else texts[0])

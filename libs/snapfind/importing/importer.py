@@ -7,10 +7,10 @@ from pathlib import Path
 
 from snapfind.catalog.models import ReferenceImage
 from snapfind.catalog.pictured import sha256
-from snapfind.data_folder import DataFolder
 from snapfind.embedding.layout import pack_vectors
 from snapfind.errors import AlreadyExistsError, SnapfindError
 from snapfind.features.extraction import REFERENCE, extract
+from snapfind.holdings import Holdings
 from snapfind.imaging.decoding import decode, read_image_file
 from snapfind.importing.sources import Failure, Listing, Source
 from snapfind.parallel import CORES, parallel_map
@@ -24,11 +24,15 @@ class Summary:
     products_created: int = 0
     products_updated: int = 0
     products_unchanged: int = 0
-    images_added: int = 0
     images_unchanged: int = 0
     failures: list[Failure] = field(default_factory=list)
     # Each new image, with where it was listed.
     added: list[tuple[str, ReferenceImage]] = field(default_factory=list, compare=False)
+
+    @property
+    def counts(self) -> dict[str, int]:
+        plain = {name: count for name, count in vars(self).items() if isinstance(count, int)}
+        return plain | {"images_added": len(self.added), "failed": len(self.failures)}
 
 
 @dataclass(frozen=True)
@@ -40,7 +44,7 @@ class _File:
 
 
 def import_source(
-    data: DataFolder, source: Source, advance: Callable[[], object] = lambda: None
+    data: Holdings, source: Source, advance: Callable[[], object] = lambda: None
 ) -> Summary:
     """Store products, then images, calling `advance` after each image. A bad one stops nothing."""
     summary = Summary(failures=list(source.failures))
@@ -73,7 +77,7 @@ def import_source(
     return summary
 
 
-def _store_products(data: DataFolder, listings: list[Listing], summary: Summary) -> list[_File]:
+def _store_products(data: Holdings, listings: list[Listing], summary: Summary) -> list[_File]:
     files: list[_File] = []
     with data.record.writing() as write:
         for listing in listings:
@@ -99,7 +103,7 @@ def _store_products(data: DataFolder, listings: list[Listing], summary: Summary)
     return files
 
 
-def _stage(data: DataFolder, file: _File, *, embed: bool) -> ReferenceImage | None:
+def _stage(data: Holdings, file: _File, *, embed: bool) -> ReferenceImage | None:
     image = read_image_file(file.path)
     if sha256(image) in file.stored:
         return None
@@ -113,13 +117,12 @@ def _stage(data: DataFolder, file: _File, *, embed: bool) -> ReferenceImage | No
 
 
 def _store_images(
-    data: DataFolder, images: list[tuple[_File, ReferenceImage]], summary: Summary
+    data: Holdings, images: list[tuple[_File, ReferenceImage]], summary: Summary
 ) -> None:
     with data.record.writing() as write:
         for file, image in images:
             try:
                 summary.added.append((file.source, data.images.insert(write, image)))
-                summary.images_added += 1
             except AlreadyExistsError:  # the same picture under another name
                 summary.images_unchanged += 1
             except SnapfindError as error:

@@ -25,6 +25,11 @@ class PhotoSummary:
     unchanged: int = 0
     failures: list[Failure] = field(default_factory=list)
 
+    @property
+    def counts(self) -> dict[str, int]:
+        plain = {"added": self.added, "updated": self.updated, "unchanged": self.unchanged}
+        return plain | {"failed": len(self.failures)}
+
 
 def import_photos(
     library: Library, listings: Sequence[PhotoListing], advance: Callable[[], object] = lambda: None

@@ -143,9 +143,13 @@ def _read_folder(folder: Path) -> Source:
     return source
 
 
+def is_hidden(name: str) -> bool:
+    return name.startswith((".", "__MACOSX"))
+
+
 def image_files(folder: Path) -> Iterator[Path]:
     """Every image below a folder that is not hidden, in order."""
     for path in sorted(folder.rglob("*")):
-        hidden = any(part.startswith((".", "__MACOSX")) for part in path.relative_to(folder).parts)
+        hidden = any(map(is_hidden, path.relative_to(folder).parts))
         if not hidden and path.suffix.lower() in IMAGE_SUFFIXES and not path.is_dir():
             yield path

@@ -4,7 +4,6 @@ import math
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from pathlib import Path
 
 import numpy as np
 
@@ -21,6 +20,7 @@ from snapfind.index.following import FollowedIndex
 from snapfind.index.phrase_postings import PhrasePostings, intersect
 from snapfind.index.segment import Entry
 from snapfind.index.shortlist import ProductPostings, Quota, Shortlist, shortlist
+from snapfind.index.snapshot_files import SnapshotFiles
 from snapfind.index.vectors import Vectors
 from snapfind.index.word_postings import WordPostings
 from snapfind.phrases.candidates import QUERY_ALTERNATIVES, Phrases, phrase_candidates
@@ -54,6 +54,7 @@ class IndexSize:
 
 class CatalogIndex(FollowedIndex[Generation, Described, ProductPostings]):
     postings = ProductPostings
+    folder = "indexes"
 
     def __init__(
         self,
@@ -61,9 +62,9 @@ class CatalogIndex(FollowedIndex[Generation, Described, ProductPostings]):
         blobs: ReferenceBlobs,
         embeddings: ReferenceEmbeddings,
         shelf: Shelf[Generation],
-        folder: Path,
+        files: SnapshotFiles,
     ) -> None:
-        super().__init__(record, shelf, folder)
+        super().__init__(record, shelf, files)
         self._blobs, self._embeddings = blobs, embeddings
 
     def look_up(

@@ -5,17 +5,15 @@ import math
 import threading
 import time
 from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
-from pathlib import Path
 from typing import Generic
 
-from filelock import FileLock, Timeout
-
+from snapfind.errors import BusyError
 from snapfind.generations.shelf import G
 from snapfind.index.partition import Partition, partition_of
 from snapfind.index.segment import Entry, P, Segment
-from snapfind.index.snapshots import load_snapshot, save_snapshot
-from snapfind.storage.record import Record
+from snapfind.index.snapshots import Snapshot
 
 CHANGES_PER_STEP = 2_000  # bounds the time between two looks at a replay's deadline
 
@@ -24,18 +22,17 @@ _log = logging.getLogger(__name__)
 
 @dataclass
 class Follower(Generic[G, P]):
-    """Processes that share a folder take turns, and each starts from the other's snapshot."""
+    """Processes that share a record take turns, and each starts from the other's snapshot."""
 
-    record: Record
     generation: G
-    postings: type[P]
+    snapshot: Snapshot[P]
     changes_after: Callable[[int, int], tuple[int, dict[str, Entry | None]]]
     segments: Callable[[Sequence[Entry]], Iterable[Segment[P]]]
     number: int
     partitions: int
-    folder: Path
     partition: Partition[P] = field(default_factory=Partition)
     _turn: threading.Lock = field(default_factory=threading.Lock)
+    _unsaved: bool = False
 
     def reach(self, change: int, patience: float = math.inf) -> Partition[P]:
         """The partition with `change` applied, or as far as `patience` seconds get it."""
@@ -43,18 +40,27 @@ class Follower(Generic[G, P]):
         timeout = -1 if math.isinf(patience) else max(patience, 0)
         if self.partition.applied < change and self._turn.acquire(timeout=timeout):
             try:
-                with FileLock(self.folder.with_suffix(".lock"), timeout):
-                    self.partition = load_snapshot(
-                        self.folder, self.partition, self.record, self.postings
-                    )
-                    while self.partition.applied < change and time.monotonic() < deadline:
-                        if not self._step():
-                            break
-            except Timeout:
-                pass
+                if self.partition.applied < change:
+                    self._replay(change, deadline)
             finally:
                 self._turn.release()
         return self.partition
+
+    def mend(self) -> None:
+        """Store the partition again if its snapshot is lost, or could not be written."""
+        snapshot = self.snapshot
+        with suppress(OSError, BusyError):
+            if self.partition.segments and (self._unsaved or not snapshot.exists()):
+                with self._turn, snapshot.record.lock(snapshot.place, 0):
+                    self.partition = snapshot.load(self.partition)
+                    self._save()
+
+    def _replay(self, change: int, deadline: float) -> None:
+        snapshot = self.snapshot
+        with suppress(BusyError), snapshot.record.lock(snapshot.place, deadline - time.monotonic()):
+            self.partition = snapshot.load(self.partition)
+            while self.partition.applied < change and time.monotonic() < deadline and self._step():
+                pass
 
     def _step(self) -> bool:
         # The log only says which products to look at, so replaying a row twice does no harm.
@@ -68,8 +74,12 @@ class Follower(Generic[G, P]):
         added = list(self.segments([entry for entry in stale.values() if entry]))
         self.partition = before.changed(reached, stale, added)
         if products:
-            try:
-                self.partition = save_snapshot(self.folder, self.partition, self.record)
-            except OSError as error:
-                _log.warning("cannot store the index in %s: %s", self.folder, error)
+            self._save()
         return reached > before.applied
+
+    def _save(self) -> None:
+        try:
+            self.partition, self._unsaved = self.snapshot.save(self.partition), False
+        except (OSError, ValueError) as error:
+            self._unsaved = True
+            _log.warning("cannot store the index %s: %s", self.snapshot.place, error)

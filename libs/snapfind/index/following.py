@@ -1,10 +1,8 @@
 """An index of any generation, as partitions that each follow the change log."""
 
 import functools
-import shutil
 import threading
 from collections.abc import Iterator, Sequence
-from pathlib import Path
 from typing import Generic, TypeVar
 
 from cachetools import LRUCache
@@ -12,6 +10,8 @@ from cachetools import LRUCache
 from snapfind.generations.shelf import OPEN_GENERATIONS, G, Shelf
 from snapfind.index.follower import Follower
 from snapfind.index.segment import Entry, LiveSegment, P, Segment
+from snapfind.index.snapshot_files import SnapshotFiles
+from snapfind.index.snapshots import Snapshot
 from snapfind.parallel import parallel_map
 from snapfind.storage.record import Pin, Record
 
@@ -23,9 +23,10 @@ class FollowedIndex(Generic[G, D, P]):
     """With generations G, an entry is described as a D, and many of those become postings P."""
 
     postings: type[P]
+    folder: str  # of its snapshots
 
-    def __init__(self, record: Record, shelf: Shelf[G], folder: Path) -> None:
-        self._record, self._shelf, self._folder = record, shelf, folder
+    def __init__(self, record: Record, shelf: Shelf[G], files: SnapshotFiles) -> None:
+        self._record, self._shelf, self._files = record, shelf, files
         self._open: LRUCache[int, list[Follower[G, P]]] = LRUCache(OPEN_GENERATIONS)
         self._opening = threading.Lock()
 
@@ -43,6 +44,15 @@ class FollowedIndex(Generic[G, D, P]):
     def catch_up(self, pin: Pin) -> list[LiveSegment[P]]:
         return [part for f in self._followers(pin) for part in f.reach(pin.change).segments]
 
+    def mend(self, pin: Pin) -> None:
+        """Store again the snapshots that are lost."""
+        for follower in self._followers(pin):
+            follower.mend()
+
+    def lag(self, pin: Pin) -> int:
+        """The changes that this process has yet to apply."""
+        return max(0, *(pin.change - f.partition.applied for f in self._followers(pin)))
+
     def bytes_by_kind(self, pin: Pin) -> dict[str, int]:
         sizes = dict.fromkeys(vars(self.postings)["__annotations__"], 0)
         for part in self.catch_up(pin):
@@ -53,21 +63,22 @@ class FollowedIndex(Generic[G, D, P]):
     def drop(self, generation: int) -> None:
         with self._opening:
             self._open.pop(generation, None)
-        shutil.rmtree(self._folder / str(generation), ignore_errors=True)
+        self._files.drop(f"{self.folder}/{generation}")
 
     def _followers(self, pin: Pin) -> list[Follower[G, P]]:
-        generation, folder = self._shelf.get(pin.generation), self._folder / str(pin.generation)
+        generation, fit = self._shelf.with_checksum(pin.generation)
+
+        def follower(number: int) -> Follower[G, P]:
+            place = f"{self.folder}/{pin.generation}/{number}"
+            snapshot = Snapshot(self._files, place, self._record, self.postings, fit)
+            segments = functools.partial(self._segments, generation)
+            return Follower(
+                generation, snapshot, self.changes_after, segments, number, pin.partitions
+            )
+
         with self._opening:
             if pin.generation not in self._open:
-                ways = (
-                    self.postings,
-                    self.changes_after,
-                    functools.partial(self._segments, generation),
-                )
-                self._open[pin.generation] = [
-                    Follower(self._record, generation, *ways, n, pin.partitions, folder / str(n))
-                    for n in range(pin.partitions)
-                ]
+                self._open[pin.generation] = [follower(n) for n in range(pin.partitions)]
             return self._open[pin.generation]
 
     def _segments(self, generation: G, entries: Sequence[Entry]) -> Iterator[Segment[P]]:

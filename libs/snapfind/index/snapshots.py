@@ -1,115 +1,122 @@
-"""A partition on disk: a manifest, and a folder of memory-mapped arrays for each segment."""
+"""A stored partition: a manifest, and for each segment a list of its entries and its arrays."""
 
 import dataclasses
 import json
 import logging
-import shutil
 import zlib
-from pathlib import Path
-from typing import Any, get_type_hints
+from dataclasses import dataclass
+from typing import Any, Generic, get_type_hints
 
 import numpy as np
 
 from snapfind.index.partition import Partition
 from snapfind.index.segment import Entry, LiveSegment, P, Segment
+from snapfind.index.snapshot_files import SnapshotFiles
 from snapfind.storage.record import Record
 
-FORMAT = 1
+FORMAT = 2
 _MANIFEST = "manifest.json"
+
 _log = logging.getLogger(__name__)
 
 
-def load_snapshot(
-    folder: Path, known: Partition[P], record: Record, kinds: type[P]
-) -> Partition[P]:
-    """The stored partition if it is ahead of `known`, whose segments are reused; else `known`.
+@dataclass(frozen=True)
+class Snapshot(Generic[P]):
+    """Whoever loads or saves it holds the record's lock named `place`."""
 
-    A snapshot that is damaged or of another format is ignored: replaying the log replaces it.
-    """
-    if not (folder / _MANIFEST).exists():
-        return known
-    try:
-        manifest = json.loads((folder / _MANIFEST).read_bytes())
-        if manifest["format"] != FORMAT or manifest["applied"] <= known.applied:
+    files: SnapshotFiles
+    place: str
+    record: Record
+    kinds: type[P]
+    fit: int  # a checksum of the generation
+
+    def load(self, known: Partition[P]) -> Partition[P]:
+        """The stored partition if it is ahead of `known`, whose segments are reused; else `known`.
+
+        One that is damaged, out of reach or of another format is ignored: the log replaces it.
+        """
+        try:
+            manifest = self._manifest()
+            if not manifest or manifest["applied"] <= known.applied:
+                return known
+            if manifest["stamp"] != self.record.stamp(manifest["applied"]):
+                raise ValueError("it followed another record")
+            loaded = {part.segment.name: part.segment for part in known.segments}
+            segments = (
+                LiveSegment(loaded.get(name) or self._load_segment(name), frozenset(gone))
+                for name, gone in manifest["segments"]
+            )
+            return Partition(manifest["applied"], tuple(segments))
+        except (OSError, ValueError, KeyError, TypeError) as error:
+            _log.warning("the stored index %s cannot be used (%s)", self.place, error)
             return known
-        if manifest["stamp"] != record.stamp(manifest["applied"]):
-            raise ValueError("it followed another record")
-        loaded = {part.segment.name: part.segment for part in known.segments}
-        segments = (
-            LiveSegment(loaded.get(name) or _load_segment(folder / name, kinds), frozenset(gone))
-            for name, gone in manifest["segments"]
-        )
-        return Partition(manifest["applied"], tuple(segments))
-    except (OSError, EOFError, ValueError, KeyError, TypeError) as error:
-        _log.warning("the index in %s cannot be used (%s); rebuilding it", folder, error)
-        return known
 
+    def exists(self) -> bool:
+        return _MANIFEST in self.files.names(self.place)
 
-def save_snapshot(folder: Path, partition: Partition[P], record: Record) -> Partition[P]:
-    """Store `partition`, and return it with its new segments mapped from the disk."""
-    segments = []
-    for part in partition.segments:
-        place = folder / part.segment.name
-        is_new = not (place / _MANIFEST).exists()
-        if is_new:
-            _save_segment(place, part.segment)
-        segments.append(
-            LiveSegment(_load_segment(place, type(part.segment.postings)), part.gone)
-            if is_new
-            else part
-        )
-    names = {part.segment.name: sorted(part.gone) for part in segments}
-    _write(
-        folder,
-        {
+    def save(self, partition: Partition[P]) -> Partition[P]:
+        """Store `partition`, and return it with its new segments as they are read back."""
+        stored, segments = self.files.names(self.place), []
+        for part in partition.segments:
+            if f"{part.segment.name}.json" in stored:
+                segments.append(part)
+            else:
+                self._save_segment(part.segment)
+                segments.append(LiveSegment(self._load_segment(part.segment.name), part.gone))
+        names = {part.segment.name: sorted(part.gone) for part in segments}
+        manifest = {
             "format": FORMAT,
+            "fit": self.fit,
             "applied": partition.applied,
-            "stamp": record.stamp(partition.applied),
+            "stamp": self.record.stamp(partition.applied),
             "segments": list(names.items()),
-        },
-    )
-    for child in folder.iterdir():
-        if child.is_dir() and child.name not in names:
-            shutil.rmtree(child, ignore_errors=True)
-    return Partition(partition.applied, tuple(segments))
+        }
+        self._write_json(_MANIFEST, manifest)
+        unused = (name for name in stored - {_MANIFEST} if name.partition(".")[0] not in names)
+        # A segment's list goes first, so that a segment that has one is whole.
+        self.files.delete(self.place, sorted(unused, key=lambda name: not name.endswith(".json")))
+        return Partition(partition.applied, tuple(segments))
 
+    def _manifest(self) -> dict[str, Any] | None:
+        try:
+            manifest: dict[str, Any] = self._read_json(_MANIFEST)
+        except FileNotFoundError:
+            return None
+        return manifest if (manifest["format"], manifest.get("fit")) == (FORMAT, self.fit) else None
 
-def _save_segment(folder: Path, segment: Segment[P]) -> None:
-    folder.mkdir(parents=True, exist_ok=True)
-    checksums = {}
-    for kind, postings in vars(segment.postings).items():
-        for name, array in vars(postings).items():
-            path = folder / f"{kind}.{name}.npy"
-            np.save(path, array)
-            checksums[path.name] = zlib.crc32(array.data)
-    entries = [(e.key, sorted(e.tags), e.references, e.name) for e in segment.entries]
-    _write(folder, {"checksums": checksums, "entries": entries})
+    def _save_segment(self, segment: Segment[P]) -> None:
+        arrays = {}
+        for kind, postings in vars(segment.postings).items():
+            for field, array in vars(postings).items():
+                data = array.ravel().view(np.uint8)
+                self.files.write(self.place, f"{segment.name}.{kind}.{field}", data)
+                arrays[f"{kind}.{field}"] = (array.dtype.str, array.shape, zlib.crc32(data.data))
+        entries = [(e.key, sorted(e.tags), e.references, e.name) for e in segment.entries]
+        self._write_json(f"{segment.name}.json", {"arrays": arrays, "entries": entries})
 
+    def _load_segment(self, name: str) -> Segment[P]:
+        listed = self._read_json(f"{name}.json")
 
-def _load_segment(folder: Path, kinds: type[P]) -> Segment[P]:
-    manifest = json.loads((folder / _MANIFEST).read_bytes())
+        def array(field: str) -> Any:
+            dtype, shape, checksum = listed["arrays"][field]
+            data = self.files.read(self.place, f"{name}.{field}")
+            # Kernels do not check bounds, so a damaged array must never reach one.
+            if zlib.crc32(data.data) != checksum:
+                raise ValueError(f"{field} fails its checksum")
+            return data.view(dtype).reshape(shape)
 
-    def mapped(name: str) -> Any:
-        # Copy-on-write, not read-only: Numba would compile each kernel again for read-only arrays.
-        array = np.asarray(np.load(folder / name, mmap_mode="c"))
-        # Kernels do not check bounds, so a damaged array must never reach one.
-        if zlib.crc32(array.data) != manifest["checksums"][name]:
-            raise ValueError(f"{name} fails its checksum")
-        return array
+        postings = {
+            kind: cls(*(array(f"{kind}.{field.name}") for field in dataclasses.fields(cls)))
+            for kind, cls in get_type_hints(self.kinds).items()
+        }
+        entries = tuple(
+            Entry(key, frozenset(tags), tuple(held), title)
+            for key, tags, held, title in listed["entries"]
+        )
+        return Segment(entries, self.kinds(**postings), name)
 
-    postings = {
-        kind: cls(*(mapped(f"{kind}.{field.name}.npy") for field in dataclasses.fields(cls)))
-        for kind, cls in get_type_hints(kinds).items()
-    }
-    entries = tuple(
-        Entry(key, frozenset(tags), tuple(held), name)
-        for key, tags, held, name in manifest["entries"]
-    )
-    return Segment(entries, kinds(**postings), folder.name)
+    def _read_json(self, name: str) -> Any:
+        return json.loads(self.files.read(self.place, name).tobytes())
 
-
-def _write(folder: Path, manifest: dict[str, Any]) -> None:
-    folder.mkdir(parents=True, exist_ok=True)
-    draft = folder / f"{_MANIFEST}.new"
-    draft.write_text(json.dumps(manifest))
-    draft.replace(folder / _MANIFEST)
+    def _write_json(self, name: str, value: dict[str, Any]) -> None:
+        self.files.write(self.place, name, np.frombuffer(json.dumps(value).encode(), np.uint8))

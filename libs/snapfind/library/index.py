@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from pathlib import Path
 
 import numpy as np
 
@@ -14,6 +13,7 @@ from snapfind.errors import InvalidInputError
 from snapfind.generations.shelf import Shelf
 from snapfind.index.following import FollowedIndex
 from snapfind.index.segment import Entry, LiveSegment
+from snapfind.index.snapshot_files import SnapshotFiles
 from snapfind.index.vectors import dots, rounded
 from snapfind.jigsaw.codebooks import Bag
 from snapfind.jigsaw.inverted_file import InvertedFile
@@ -66,9 +66,12 @@ class PhotoHits:
 
 class LibraryIndex(FollowedIndex[LibraryGeneration, tuple[Bag, F32], PhotoPostings]):
     postings = PhotoPostings
+    folder = "library-indexes"
 
-    def __init__(self, photos: Photos, shelf: Shelf[LibraryGeneration], folder: Path) -> None:
-        super().__init__(photos.record, shelf, folder)
+    def __init__(
+        self, photos: Photos, shelf: Shelf[LibraryGeneration], files: SnapshotFiles
+    ) -> None:
+        super().__init__(photos.record, shelf, files)
         self._photos = photos
 
     def changes_after(self, change: int, most: int) -> tuple[int, dict[str, Entry | None]]:

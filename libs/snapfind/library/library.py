@@ -1,12 +1,12 @@
 """The photo library of a data folder, and everything that works on it."""
 
-from pathlib import Path
 from typing import Any
 
 from snapfind.collage.locator import Locator
 from snapfind.embedding.model import Model
 from snapfind.generations.shelf import Shelf
 from snapfind.generations.training import Trainer
+from snapfind.index.snapshot_files import SnapshotFiles
 from snapfind.library.blobs import PhotoBlobs
 from snapfind.library.generation import LibraryGeneration, starter_generation
 from snapfind.library.index import LibraryIndex
@@ -15,23 +15,24 @@ from snapfind.storage.blobs import Blobs
 from snapfind.storage.originals import surviving
 from snapfind.storage.record import LIBRARY, Pin, Record
 from snapfind.text.index import TextIndex
+from snapfind.text.postings import TextEngine
 
 SAMPLE = 1_000  # photos, which have some hundreds of pieces for each word of the codebooks
 
 
 class Library:
-    def __init__(self, record: Record, blobs: Blobs, model: Model, path: Path) -> None:
+    def __init__(
+        self, record: Record, blobs: Blobs, model: Model, snapshots: SnapshotFiles, text: TextEngine
+    ) -> None:
         self.record, self.model = record, model
         self.photos = Photos(record, PhotoBlobs(blobs, model))
         self.shelf = Shelf(
             blobs, "library-generations", LibraryGeneration.from_bytes, starter_generation
         )
-        self.index = LibraryIndex(self.photos, self.shelf, path / "library-indexes")
-        self.text = TextIndex(self.photos, path / "library-indexes")
+        self.index = LibraryIndex(self.photos, self.shelf, snapshots)
+        self.text = TextIndex(self.photos, text)
         self.locator = Locator(self.photos.blobs)
-        self.trainer = _LibraryTrainer(
-            self.photos, self.shelf, self.index, path / "library-training.lock"
-        )
+        self.trainer = _LibraryTrainer(self.photos, self.shelf, self.index)
 
     def pin(self) -> Pin:
         return self.record.pin(LIBRARY)

@@ -11,7 +11,7 @@ from snapfind.catalog.models import Position, Resource
 from snapfind.catalog.pictured import Pictured
 from snapfind.library.blobs import PhotoBlobs
 from snapfind.storage.record import Record, changed_after
-from snapfind.storage.schema import photos
+from snapfind.storage.schema import changes, photos
 
 _BY_REFERENCE = sa.select(photos).where(photos.c.reference.in_(sa.bindparam("ids", expanding=True)))
 
@@ -43,15 +43,18 @@ class Photos(Pictured[Photo]):
         super().__init__(record)
         self.blobs = blobs
 
-    def count(self) -> int:
-        with self.record.reading() as connection:
-            return connection.execute(sa.select(sa.func.count()).select_from(photos)).scalar_one()
-
     def by_reference(self, references: Collection[int]) -> dict[int, Photo]:
         """Those that the record still has."""
-        with self.record.reading() as connection:
+        with self.record.glancing() as connection:
             rows = connection.execute(_BY_REFERENCE, {"ids": list(references)}).mappings()
             return {row["reference"]: Photo.model_validate(row) for row in rows}
+
+    def changed_since(self, applied: int, change: int) -> bool:
+        """Whether any of the changes after `applied`, up to `change`, is to a photo."""
+        between = changes.c.number.between(applied + 1, change)
+        first = sa.select(changes.c.number).where(between, changes.c.subject == self.subject)
+        with self.record.glancing() as connection:
+            return connection.scalar(first.limit(1)) is not None
 
     def changes_after(self, change: int, most: int) -> tuple[int, dict[str, Photo | None]]:
         """Read on in the log: the number reached, and each photo changed, as it is now."""

@@ -3,7 +3,8 @@
 import cv2
 import numpy as np
 
-from snapfind.embedding.layout import WIDTH
+from snapfind.collage.patch_maps import PatchMap, heat, patch_map
+from snapfind.embedding.layout import GRID, WIDTH
 from snapfind.embedding.metric import plain_metric
 from snapfind.embedding.model import Model
 from snapfind.features.extraction import REFERENCE, extract
@@ -11,6 +12,8 @@ from snapfind.generations.generation import starter_generation
 from snapfind.index.phrase_postings import PhrasePostings, intersect
 from snapfind.index.vectors import SIMILARITY, Vectors
 from snapfind.index.word_postings import WordPostings
+from snapfind.jigsaw.codebooks import Bag
+from snapfind.jigsaw.inverted_file import InvertedFile
 from snapfind.recognition.method import Method
 from snapfind.verification.verify import Query, Reference, verify
 
@@ -25,6 +28,12 @@ def warm_up(model: Model | None = None) -> None:
     WordPostings.of([words], generation.idf).cosines(words, generation.idf)
     vectors = Vectors.of_query(plain_metric(), np.ones((3, WIDTH), np.float32), None)
     vectors.scores(vectors, SIMILARITY, np.arange(1))
+    patches = patch_map(np.ones((GRID**2, WIDTH), np.float32), np.ones(GRID**2, np.float32))
+    heat(
+        PatchMap(*(part[None] for part in vars(patches).values())), np.ones((1, WIDTH), np.float32)
+    )
+    bag = Bag(words[:1], np.ones(1, np.float32), np.zeros((1, 2), np.float32))
+    InvertedFile.of([bag], generation.tree.size).existence(bag.words, bag.weights, 1)
     if model:
         model.embed(features.thumbnail)
         model.embed_text("noise")

@@ -46,6 +46,13 @@ class Originals:
             self._blobs.put(_name(folder, reference), data)
             return read(data)
 
+    def copy(self, reference: int, target: "Originals") -> None:
+        """Give `target` an image and what is derived from it, under the same reference."""
+        target._blobs.put(_name(self.folders[0], reference), self.image(reference), precious=True)
+        for name in (_name(folder, reference) for folder in self.folders[1:]):
+            with suppress(NotFoundError):
+                target._blobs.put(name, self._blobs.get(name))
+
     def delete(self, references: Iterable[int]) -> None:
         for reference in references:
             for folder in self.folders:

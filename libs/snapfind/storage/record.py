@@ -1,23 +1,21 @@
 """The record: the database that everything but the images can be rebuilt from."""
 
 import functools
+import math
 import secrets
-import sqlite3
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime
-from pathlib import Path
 from typing import Any
 
 import sqlalchemy as sa
-from filelock import FileLock
 
-from snapfind.errors import StoredFormatError
+from snapfind.errors import BusyError, InvalidInputError, StoredFormatError, UnavailableError
 from snapfind.storage import schema
 
-_LOCK_SECONDS = 60  # how long a writer waits for one in another process
+WRITER_SECONDS = 60  # how long a writer waits for one in another process
 
 
 @dataclass(frozen=True)
@@ -67,77 +65,104 @@ class Write:
 
 
 class Record:
-    """An SQLite file that any number of threads and processes may share."""
+    """What SQLite and PostgreSQL have in common."""
 
-    def __init__(self, path: Path) -> None:
-        self._engine = sa.create_engine(
-            sa.URL.create("sqlite", database=str(path)),
-            connect_args={"timeout": _LOCK_SECONDS, "isolation_level": None},
-            max_overflow=-1,
-        )
-        sa.event.listen(self._engine, "connect", _configure)
-        self._writer = threading.Lock()  # SQLite's own waiting is by polling
-        try:
-            with FileLock(path.with_suffix(".lock")):
-                self._upgrade()
-        except sa.exc.DatabaseError as error:
-            raise StoredFormatError(f"cannot open the record {path}: {error.orig}") from error
+    def __init__(self, engine: sa.Engine) -> None:
+        self._engine = engine
+        self._thread = threading.local()
 
-    @contextmanager
-    def reading(self) -> Iterator[sa.Connection]:
+    def reading(self) -> AbstractContextManager[sa.Connection]:
         """A connection that sees one moment of the record."""
-        with self._engine.connect() as connection:
-            connection.exec_driver_sql("BEGIN")
-            yield connection
+        raise NotImplementedError
+
+    def glancing(self) -> AbstractContextManager[sa.Connection]:
+        """A connection for one statement, which saves the round trips of a transaction."""
+        return self._connect()
 
     @contextmanager
     def writing(self) -> Iterator[Write]:
         """A transaction, on the disk when the block ends and undone if it raises."""
-        with self._writer, self._engine.begin() as connection:
-            connection.exec_driver_sql("BEGIN IMMEDIATE")
+        with self._transaction() as connection:
             last = connection.execute(sa.select(schema.state.c.change).with_for_update())
             write = Write(connection, last.scalar_one(), now())
             yield write
             connection.execute(schema.state.update(), {"change": write.change})
 
+    @contextmanager
+    def lock(self, name: str, seconds: float = math.inf) -> Iterator[None]:
+        """Keep out every other thread and process that uses this record and this name.
+
+        Raises BusyError after `seconds`. The lock is freed if its holder dies.
+        """
+        held = vars(self._thread)
+        if name in held:
+            yield
+            return
+        with self._lock(name, max(seconds, 0)):
+            held[name] = True
+            try:
+                yield
+            finally:
+                del held[name]
+
+    def is_locked(self, name: str) -> bool:
+        with suppress(BusyError), self.lock(name, 0):
+            return False
+        return True
+
     def pin(self, ledger: Ledger = CATALOG) -> Pin:
-        with self._engine.connect() as connection:
+        with self.glancing() as connection:
             row = connection.execute(ledger.current).mappings().one()
         return Pin(row["latest"], row["number"], row["partitions"], row.get("embedded", True))
 
     def stamp(self, change: int) -> int | None:
         """What tells this record's change of that number from any other record's."""
         stamps = sa.select(schema.changes.c.stamp).where(schema.changes.c.number == change)
-        with self._engine.connect() as connection:
+        with self.glancing() as connection:
             stamp: int | None = connection.scalar(stamps)
         return stamp
 
-    def copy_to(self, path: Path) -> None:
-        """Write one moment of the record to a new file."""
-        with self._engine.connect() as connection:
-            connection.exec_driver_sql("VACUUM INTO ?", (str(path),))
+    def is_current(self) -> bool:
+        """Whether it has this release's format. One from a newer release is refused."""
+        with self.glancing() as connection:
+            if not sa.inspect(connection).has_table("alembic_version"):
+                return False
+            found = connection.scalar(sa.text("SELECT version_num FROM alembic_version"))
+        if int(found) > int(schema.FORMAT):
+            raise StoredFormatError(
+                f"the record has format {found}, from a newer Snapfind; this release "
+                f"reads up to {schema.FORMAT}. Upgrade Snapfind to open it."
+            )
+        return bool(found == schema.FORMAT)
+
+    def upgrade(self) -> None:
+        if self.is_current():
+            return
+        from alembic import command, config
+
+        with self.lock("upgrade"), self._transaction() as connection:
+            settings = config.Config(attributes={"connection": connection})
+            settings.set_main_option("script_location", "snapfind.storage:migrations")
+            command.upgrade(settings, "head")
 
     def close(self) -> None:
         self._engine.dispose()
 
-    def _upgrade(self) -> None:
-        with self._engine.begin() as connection:
-            connection.exec_driver_sql("PRAGMA journal_mode = WAL")
-            if sa.inspect(connection).has_table("alembic_version"):
-                found = connection.scalar(sa.text("SELECT version_num FROM alembic_version"))
-                if found == schema.FORMAT:
-                    return
-                if int(found) > int(schema.FORMAT):
-                    raise StoredFormatError(
-                        f"the record has format {found}, from a newer Snapfind; this release "
-                        f"reads up to {schema.FORMAT}. Upgrade Snapfind to open it."
-                    )
-            from alembic import command, config
+    def _transaction(self) -> AbstractContextManager[sa.Connection]:
+        raise NotImplementedError
 
-            settings = config.Config(attributes={"connection": connection})
-            settings.set_main_option("script_location", "snapfind.storage:migrations")
-            connection.exec_driver_sql("BEGIN IMMEDIATE")
-            command.upgrade(settings, "head")
+    def _lock(self, name: str, seconds: float) -> AbstractContextManager[None]:
+        raise NotImplementedError
+
+    @contextmanager
+    def _connect(self, **options: Any) -> Iterator[sa.Connection]:
+        try:
+            with self._engine.connect() as connection:
+                yield connection.execution_options(**options) if options else connection
+        except sa.exc.OperationalError as error:
+            raise UnavailableError("the database", error.orig) from error
+        except sa.exc.DataError as error:
+            raise InvalidInputError("text must not hold NUL characters") from error
 
 
 def changed_after(
@@ -155,8 +180,3 @@ def changed_after(
 def now() -> datetime:
     """The time as the record keeps it: UTC, without a zone."""
     return datetime.now(UTC).replace(tzinfo=None)
-
-
-def _configure(connection: sqlite3.Connection, _: object) -> None:
-    connection.execute("PRAGMA foreign_keys = ON")
-    connection.execute("PRAGMA synchronous = FULL")

@@ -17,7 +17,7 @@ from sqlalchemy import (
     Text,
 )
 
-FORMAT = "2"
+FORMAT = "3"
 
 metadata = MetaData(
     naming_convention={
@@ -59,6 +59,7 @@ changes = Table(
     *_texts("subject", "subject_id"),
     # Random. A record restored from a backup uses numbers again, but never a stamp.
     Column("stamp", BigInteger, nullable=False),
+    Index("ix_changes_subject", "subject", "number"),
 )
 
 
@@ -189,6 +190,20 @@ exemplars = Table(
     ),
     Column("png", LargeBinary, nullable=False),
     Column("likeness", LargeBinary, nullable=False),
+)
+
+jobs = Table(
+    "jobs",
+    metadata,
+    Column("job_id", Text, primary_key=True),
+    Column("state", Text, nullable=False, index=True),
+    *_texts("kind", "stage", "error", "trace"),
+    Column("task", JSON, nullable=False),
+    Column("outcome", JSON, nullable=False),
+    Column("done", BigInteger, nullable=False),
+    Column("total", BigInteger, nullable=False),
+    Column("attempts", Integer, nullable=False),
+    *_times(),
 )
 
 keys = Table(

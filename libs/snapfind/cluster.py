@@ -1,0 +1,84 @@
+"""Holdings on PostgreSQL, an S3-compatible store, Redis Cluster and Elasticsearch."""
+
+from collections.abc import Callable
+from datetime import timedelta
+from pathlib import Path
+from typing import Any, NoReturn, cast
+
+from obstore.store import S3Store
+from pydantic import SecretStr
+
+from snapfind.cluster_addresses import ClusterAddresses
+from snapfind.errors import ConflictError, UnavailableError
+from snapfind.holdings import Holdings
+from snapfind.index.redis_files import RedisFiles
+from snapfind.storage.blobs import BucketBlobs
+from snapfind.storage.postgres_record import PostgresRecord
+from snapfind.text.elastic_engine import ElasticEngine
+
+
+class Cluster(Holdings):
+    """A store is connected to when first used, so a service names only the ones that it needs."""
+
+    blobs: BucketBlobs
+
+    def __init__(self, at: ClusterAddresses, model_folder: Path | None = None) -> None:
+        if not at.database_url:
+            raise ConflictError("there is no cluster to use; set SNAPFIND_DATABASE_URL")
+        redis, search = _listed(at.redis_url), _listed(at.search_url)
+        super().__init__(
+            PostgresRecord(at.database_url.get_secret_value()),
+            BucketBlobs(_bucket(at.blobs_url, at)) if at.blobs_url else _unset("BLOBS"),
+            RedisFiles(redis, at.namespace) if redis else _unset("REDIS"),
+            ElasticEngine(search, at.namespace) if search else _unset("SEARCH"),
+            model_folder,
+        )
+
+    def migrate(self) -> None:
+        """Set the stores up for this release. Doing it again changes nothing."""
+        self.record.upgrade()
+        # Only while the record names no image can a bucket without the mark be the right one.
+        if self.images.count() or self.library.photos.count():
+            self.blobs.check()
+        else:
+            self.blobs.mark()
+
+
+class _Unset:
+    def __init__(self, name: str) -> None:
+        self._name = name
+
+    def __getattr__(self, _: str) -> Callable[..., NoReturn]:
+        return self._refuse
+
+    def _refuse(self, *_: object, **__: object) -> NoReturn:
+        raise UnavailableError("a store", f"set SNAPFIND_{self._name}_URL")
+
+    def close(self) -> None:
+        """Nothing was opened."""
+
+
+def _unset(name: str) -> Any:
+    return _Unset(name)
+
+
+def _listed(urls: SecretStr | None) -> list[str]:
+    return [url.strip() for url in urls.get_secret_value().split(",")] if urls else []
+
+
+def _bucket(url: str, at: ClusterAddresses) -> S3Store:
+    given = {
+        "endpoint": at.s3_endpoint,
+        "region": at.s3_region,
+        "access_key_id": at.s3_access_key,
+        "secret_access_key": at.s3_secret_key and at.s3_secret_key.get_secret_value(),
+    }
+    return S3Store.from_url(
+        url,
+        config=cast("Any", {name: value for name, value in given.items() if value}),
+        client_options={
+            "allow_http": (at.s3_endpoint or "").startswith("http://"),
+            "connect_timeout": timedelta(seconds=2),
+        },
+        retry_config={"max_retries": 2, "retry_timeout": timedelta(seconds=10)},
+    )

@@ -1,0 +1,59 @@
+"""The record, the blobs and the indexes, wherever they are, and everything that works on them."""
+
+from pathlib import Path
+from typing import Self
+
+from snapfind.access.keys import Keys
+from snapfind.catalog.commerce import Offers, Reviews, Stores
+from snapfind.catalog.products import Products
+from snapfind.catalog.reference_blobs import ReferenceBlobs
+from snapfind.catalog.reference_embeddings import ReferenceEmbeddings
+from snapfind.catalog.references import ReferenceImages
+from snapfind.embedding.model import shared_model
+from snapfind.exemplars.gallery import Gallery
+from snapfind.generations.catalog_trainer import CatalogTrainer
+from snapfind.generations.generation import Generation, starter_generation
+from snapfind.generations.shelf import Shelf
+from snapfind.index.catalog_index import CatalogIndex
+from snapfind.index.snapshot_files import SnapshotFiles
+from snapfind.jobs.board import Jobs
+from snapfind.library.library import Library
+from snapfind.storage.blobs import Blobs
+from snapfind.storage.record import Record
+from snapfind.text.postings import TextEngine
+
+
+class Holdings:
+    """Any number of processes may have the same ones open."""
+
+    def __init__(
+        self,
+        record: Record,
+        blobs: Blobs,
+        snapshots: SnapshotFiles,
+        text: TextEngine,
+        model_folder: Path | None,
+    ) -> None:
+        self.record, self.blobs, self.snapshots, self.text = record, blobs, snapshots, text
+        self.images = ReferenceImages(record, ReferenceBlobs(blobs))
+        self.model = shared_model(model_folder)
+        self.embeddings = ReferenceEmbeddings(self.images.blobs, self.model)
+        self.products = Products(record, self.images)
+        self.stores = Stores(record)
+        self.offers = Offers(record, self.products, self.stores)
+        self.reviews = Reviews(record)
+        self.keys = Keys(record)
+        self.jobs = Jobs(record, blobs)
+        self.shelf = Shelf(blobs, "generations", Generation.from_bytes, starter_generation)
+        self.index = CatalogIndex(record, self.images.blobs, self.embeddings, self.shelf, snapshots)
+        self.trainer = CatalogTrainer(self.images, self.embeddings, self.shelf, self.index)
+        self.library = Library(record, blobs, self.model, snapshots, text)
+        self.gallery = Gallery(self.library)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.snapshots.close()
+        self.text.close()
+        self.record.close()

@@ -1,0 +1,77 @@
+"""Whole imports and rebuilds, as commands and jobs run them: the model, the work, the indexes."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+
+import sqlalchemy as sa
+
+from snapfind.errors import NotFoundError
+from snapfind.holdings import Holdings
+from snapfind.importing.importer import Summary, import_source
+from snapfind.importing.photo_importer import PhotoSummary, import_photos
+from snapfind.importing.photo_sources import PhotoListing
+from snapfind.importing.sources import Failure, Source
+from snapfind.jobs.progress import Progress
+from snapfind.parallel import parallel_map
+from snapfind.storage.schema import reference_images
+
+
+def run_import(data: Holdings, source: Source, progress: Progress, *, auto: bool) -> Summary:
+    """Without `auto` nothing is downloaded, and a new catalog does without the model.
+
+    A catalog that already uses the model keeps it, so that its answers do not quietly get worse.
+    """
+    if not auto and data.record.pin().embedded and not data.images.count():
+        data.trainer.retrain(embedded=False)
+    embedded = data.record.pin().embedded
+    if auto or embedded:
+        data.model.fetch(download=auto)
+        data.model.image_tower()  # a damaged file is one error, not one for each image
+    images = sum(len(listing.images) for listing in source.listings.values())
+    with progress("Importing", images) as advance:
+        done = import_source(data, source, advance)
+    if auto and not embedded:
+        _embed_all(data, progress)
+    with progress("Indexing", 0):
+        if auto and not embedded:
+            data.trainer.retrain(embedded=True)
+        data.trainer.keep_up()
+    return done
+
+
+def run_photo_import(
+    data: Holdings, listed: tuple[Sequence[PhotoListing], Sequence[Failure]], progress: Progress
+) -> PhotoSummary:
+    listings, failures = listed
+    data.model.fetch()
+    data.model.image_tower()
+    with progress("Importing", len(listings)) as advance:
+        done = import_photos(data.library, listings, advance)
+    done.failures[:0] = failures
+    with progress("Indexing", 0):
+        data.library.keep_up()
+    return done
+
+
+def run_rebuild(data: Holdings, progress: Progress, *, auto: bool | None) -> dict[str, int]:
+    """New generations, with the model or without; None keeps to the last. Gives their figures."""
+    if embedded := data.record.pin().embedded if auto is None else auto:
+        _embed_all(data, progress)
+    with progress("Indexing", 0):
+        number = data.trainer.retrain(embedded=embedded)
+        if not data.library.is_empty():
+            data.library.trainer.retrain()
+    return {"generation": number, **vars(data.index.size(data.record.pin()))}
+
+
+def _embed_all(data: Holdings, progress: Progress) -> None:
+    def embed(reference: int) -> None:
+        with suppress(NotFoundError):
+            data.embeddings.of(reference)
+
+    data.model.fetch()
+    with data.record.reading() as connection:
+        references = list(connection.scalars(sa.select(reference_images.c.reference)))
+    with progress("Embedding", len(references)) as advance:
+        for _ in parallel_map(embed, references):
+            advance()

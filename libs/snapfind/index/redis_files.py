@@ -1,0 +1,105 @@
+"""Snapshots on Redis Cluster. A partition is a hash tag, so it lives whole on one shard."""
+
+import itertools
+import threading
+import time
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import contextmanager
+from typing import cast
+
+import numpy as np
+from redis import RedisCluster
+from redis.backoff import ConstantBackoff
+from redis.cluster import ClusterNode
+from redis.connection import parse_url
+from redis.exceptions import RedisClusterException, RedisError
+from redis.retry import Retry
+
+from snapfind.arrays import U8
+from snapfind.errors import UnavailableError
+
+# Bytes in one value. Redis stands still while it sends a value to a replica or to another shard.
+CHUNK = 1 << 20
+# After a failure, calls fail at once for this long. An index can answer without Redis, and should
+# not make each query wait for a time-out first.
+REST_SECONDS = 0.5
+
+
+class RedisFiles:
+    """For each place, a hash of its files' sizes, and a string for each chunk of a file."""
+
+    def __init__(self, urls: Sequence[str], namespace: str) -> None:
+        self._urls, self._namespace = urls, namespace
+        self._client: RedisCluster | None = None
+        self._connecting = threading.Lock()
+        self._resting_until = 0.0
+
+    def names(self, place: str) -> set[str]:
+        with self._redis() as redis:
+            return {cast("bytes", name).decode() for name in redis.hkeys(self._key(place))}
+
+    def read(self, place: str, name: str) -> U8:
+        with self._redis() as redis:
+            size = redis.hget(self._key(place), name)
+            chunks = [redis.get(key) for key in self._chunks(place, name, int(size or 0))]
+        if size is None or None in chunks:
+            raise FileNotFoundError(f"{name} is not on Redis")
+        return np.frombuffer(bytearray().join(cast("list[bytes]", chunks)), np.uint8)
+
+    def write(self, place: str, name: str, data: U8) -> None:
+        with self._redis() as redis:
+            for number, key in enumerate(self._chunks(place, name, len(data))):
+                redis.set(key, data[number * CHUNK :][:CHUNK].data)
+            redis.hset(self._key(place), name, len(data))
+
+    def delete(self, place: str, names: Collection[str]) -> None:
+        with self._redis() as redis:
+            for name in names:
+                size = redis.hget(self._key(place), name)
+                redis.hdel(self._key(place), name)
+                # One key a command: while a slot moves, a command on several is refused.
+                for key in self._chunks(place, name, int(size or 0)):
+                    redis.unlink(key)
+
+    def drop(self, parent: str) -> None:
+        with self._redis() as redis:
+            for key in redis.scan_iter(f"{self._namespace}:{{{parent}/*", count=1000):
+                redis.unlink(key)
+
+    def check(self) -> None:
+        with self._redis() as redis:
+            redis.ping(target_nodes=RedisCluster.PRIMARIES)
+
+    def close(self) -> None:
+        if self._client:
+            self._client.close()
+
+    def _key(self, place: str) -> str:
+        return f"{self._namespace}:{{{place}}}"
+
+    def _chunks(self, place: str, name: str, size: int) -> Iterator[str]:
+        keys = (f"{self._key(place)}:{name}:{number}" for number in itertools.count())
+        return itertools.islice(keys, -(-size // CHUNK))
+
+    @contextmanager
+    def _redis(self) -> Iterator[RedisCluster]:
+        if time.monotonic() < self._resting_until:
+            raise UnavailableError("Redis", "it failed a moment ago")
+        try:
+            with self._connecting:
+                self._client = client = self._client or self._connect()
+            yield client
+        except (RedisError, RedisClusterException) as error:
+            # Starting afresh also finds a cluster whose every node has a new address.
+            self._client, self._resting_until = None, time.monotonic() + REST_SECONDS
+            raise UnavailableError("Redis", error) from error
+
+    def _connect(self) -> RedisCluster:
+        nodes = [dict(parse_url(url)) for url in self._urls]
+        options = {k: v for k, v in nodes[0].items() if k not in ("host", "port")}
+        return RedisCluster(
+            startup_nodes=[ClusterNode(n["host"], n.get("port", 6379)) for n in nodes],
+            require_full_coverage=False,
+            retry=Retry(ConstantBackoff(0.02), 1),
+            **{"socket_timeout": 2, "socket_connect_timeout": 1, **options},
+        )

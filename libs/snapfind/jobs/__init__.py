@@ -1,0 +1,1 @@
+"""Imports and rebuilds that run in the background."""
