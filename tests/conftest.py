@@ -4,24 +4,48 @@ import pytest
 from hypothesis import settings
 
 from snapfind.data_folder import DataFolder
+from snapfind.demo.scenes import draw_library
 from snapfind.demo.shop import draw_shop, stock_shop
 from snapfind.embedding.model import shared_model
+from snapfind.importing.photo_importer import import_photos
+from snapfind.importing.photo_sources import read_photos
 from snapfind.recognition.warm_up import warm_up
 from snapfind.speech.transcriber import shared_transcriber
 from snapfind_services.assembly import open_gateway
+from snapfind_services.cluster.stack import running_stack
+from snapfind_services.cluster.stores import running_stores, temporary_folder
 from snapfind_services.generated.v1.recognition_pb2 import RecognizeRequest
 from snapfind_services.generated.v1.recognition_pb2_grpc import RecognitionServiceStub
 from snapfind_services.runtime.allocator import keep_freed_memory
 from snapfind_services.settings import Settings
-from tests.support.processes import serving
+from tests.support.clusters import fresh_settings, open_cluster
+from tests.support.processes import serving, snapfind
 
 settings.register_profile("quick", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("quick")
 
 
+def pytest_generate_tests(metafunc):
+    if metafunc.definition.get_closest_marker("both"):
+        cluster = pytest.param("cluster", marks=pytest.mark.cluster)
+        metafunc.parametrize("data", ["folder", cluster], indirect=True)
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """One process runs all the tests of a file, or of the cluster, and shares their servers."""
+    for item in items:
+        if not item.get_closest_marker("xdist_group"):
+            group = "cluster" if item.get_closest_marker("cluster") else item.path.stem
+            item.add_marker(pytest.mark.xdist_group(group))
+
+
 @pytest.fixture(scope="session", autouse=True)
 def _ready():
-    os.environ.pop("SNAPFIND_DATA", None)
+    # A developer's own folder or cluster must never be the tests'.
+    for name in [name for name in os.environ if name.startswith("SNAPFIND_")]:
+        if not name.endswith(("_MODEL", "_DATASETS", "_SCHEMA")):
+            del os.environ[name]
     keep_freed_memory()
     warm_up()
 
@@ -40,13 +64,54 @@ def transcriber():
     return shared
 
 
+@pytest.fixture(scope="session")
+def stores():
+    """PostgreSQL, SeaweedFS, Redis Cluster, the broker and OpenSearch."""
+    with temporary_folder() as folder, running_stores(folder) as running:
+        yield running
+
+
+@pytest.fixture
+def cluster_settings(stores):
+    return fresh_settings(stores)
+
+
+@pytest.fixture(scope="session")
+def laptop(model, samples, tmp_path_factory):
+    """The path of a data folder with the demo's shop and library, and no work left to do."""
+    folder = tmp_path_factory.mktemp("laptop")
+    draw_library(folder)
+    with DataFolder(folder / "data", Settings().model) as data:
+        stock_shop(data, samples)
+        import_photos(data.library, read_photos(folder / "photos.csv")[0])
+        data.trainer.keep_up()
+        data.library.keep_up()
+        data.gallery.request_frequent()
+        for keyword in data.gallery.waiting():
+            data.gallery.make(keyword)
+        return data.path
+
+
+@pytest.fixture(scope="session")
+def stack(stores, laptop, tmp_path_factory):
+    """Every service in a process of its own. It was given the laptop's data while it served."""
+    settings, folder = fresh_settings(stores), tmp_path_factory.mktemp("stack")
+    with running_stack(settings, folder, {"quantizer": 2}) as running:
+        snapfind("push", "--data", laptop, env=settings)
+        yield running
+
+
 @pytest.fixture
 def data(request, tmp_path):
-    """An empty folder. It is for phrases only, which is quicker, unless the test takes `model`."""
-    with DataFolder(tmp_path / "data", Settings().model) as folder:
+    """Empty holdings. They are for phrases only, to be quick, unless the test takes `model`."""
+    if getattr(request, "param", "folder") == "cluster":
+        holdings = open_cluster(request.getfixturevalue("cluster_settings"))
+    else:
+        holdings = DataFolder(tmp_path / "data", Settings().model)
+    with holdings:
         if "model" not in request.fixturenames:
-            folder.trainer.retrain(embedded=False)
-        yield folder
+            holdings.trainer.retrain(embedded=False)
+        yield holdings
 
 
 @pytest.fixture

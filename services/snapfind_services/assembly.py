@@ -1,13 +1,14 @@
-"""Where the services meet: each built on a data folder, and the gateway bound to the others."""
+"""Where the services meet: each built on the holdings, and the gateway bound to the others."""
 
 import functools
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass
 
 import grpc
 
-from snapfind.data_folder import DataFolder
+from snapfind.embedding.model import shared_model
+from snapfind.holdings import Holdings
 from snapfind.speech.transcriber import shared_transcriber
 from snapfind.verification.verifier import Verifier
 from snapfind_services.exemplars.servicer import ExemplarsServicer
@@ -15,6 +16,7 @@ from snapfind_services.features.servicer import FeaturesServicer
 from snapfind_services.gateway.backends import Backends
 from snapfind_services.gateway.catalog import CatalogServicer
 from snapfind_services.gateway.compose import ComposeServicer
+from snapfind_services.gateway.jobs import JobServicer
 from snapfind_services.gateway.keys import KeyServicer
 from snapfind_services.gateway.photos import PhotoServicer
 from snapfind_services.gateway.recognition import RecognitionServicer
@@ -39,6 +41,7 @@ from snapfind_services.generated.internal.v1.verifier_pb2_grpc import (
 )
 from snapfind_services.generated.v1.catalog_pb2_grpc import add_CatalogServiceServicer_to_server
 from snapfind_services.generated.v1.compose_pb2_grpc import add_ComposeServiceServicer_to_server
+from snapfind_services.generated.v1.jobs_pb2_grpc import add_JobServiceServicer_to_server
 from snapfind_services.generated.v1.keys_pb2_grpc import add_KeyServiceServicer_to_server
 from snapfind_services.generated.v1.photos_pb2_grpc import add_PhotoServiceServicer_to_server
 from snapfind_services.generated.v1.recognition_pb2_grpc import (
@@ -47,46 +50,52 @@ from snapfind_services.generated.v1.recognition_pb2_grpc import (
 from snapfind_services.index.servicer import IndexServicer
 from snapfind_services.quantizer.servicer import QuantizerServicer
 from snapfind_services.runtime.direct import Register, direct_channel
-from snapfind_services.runtime.network import remote_channel
-from snapfind_services.settings import Settings
+from snapfind_services.runtime.observing import Observer
+from snapfind_services.runtime.remote import remote_channel
+from snapfind_services.settings import BACKENDS, Settings
 from snapfind_services.speech.servicer import SpeechServicer
 from snapfind_services.text.servicer import TextServicer
 from snapfind_services.verifier.servicer import VerifierServicer
 
 
-def backend_services(data: DataFolder) -> dict[str, Register]:
-    """Each service behind the gateway, by name."""
-    verifier = Verifier(data.images.blobs, data.shelf)
-    library = data.library
-    services: dict[str, tuple[Callable[..., None], object]] = {
-        "features": (add_FeaturesServiceServicer_to_server, FeaturesServicer(data.model)),
-        "quantizer": (
-            add_QuantizerServiceServicer_to_server,
-            QuantizerServicer(data.shelf, library.shelf),
-        ),
-        "index": (add_IndexServiceServicer_to_server, IndexServicer(data.index, library.index)),
-        "verifier": (
-            add_VerifierServiceServicer_to_server,
-            VerifierServicer(verifier, library.locator),
-        ),
-        "exemplars": (add_ExemplarsServiceServicer_to_server, ExemplarsServicer(data.gallery)),
-        "text": (add_TextServiceServicer_to_server, TextServicer(library.text)),
+def backend_service(name: str, data: Holdings | None) -> Register:
+    """One of the services behind the gateway. Features and speech need no data."""
+    adders: dict[str, Callable[..., None]] = {
+        "features": add_FeaturesServiceServicer_to_server,
+        "quantizer": add_QuantizerServiceServicer_to_server,
+        "index": add_IndexServiceServicer_to_server,
+        "verifier": add_VerifierServiceServicer_to_server,
+        "speech": add_SpeechServiceServicer_to_server,
+        "exemplars": add_ExemplarsServiceServicer_to_server,
+        "text": add_TextServiceServicer_to_server,
     }
-    return {name: functools.partial(add, one) for name, (add, one) in services.items()} | {
-        "speech": speech_service()
-    }
+    return functools.partial(adders[name], _servicer(name, data))
 
 
-def speech_service() -> Register:
-    """The one service that needs no data folder."""
-    servicer = SpeechServicer(shared_transcriber(Settings().speech_model))
-    return functools.partial(add_SpeechServiceServicer_to_server, servicer)
+def _servicer(name: str, data: Holdings | None) -> object:
+    match name, data:
+        case "features", _:
+            return FeaturesServicer(data.model if data else shared_model(Settings().model))
+        case "speech", _:
+            return SpeechServicer(shared_transcriber(Settings().speech_model))
+        case "quantizer", Holdings(shelf=shelf, library=library):
+            return QuantizerServicer(shelf, library.shelf)
+        case "index", Holdings(index=index, library=library):
+            return IndexServicer(index, library.index)
+        case "verifier", Holdings(images=images, shelf=shelf, library=library):
+            return VerifierServicer(Verifier(images.blobs, shelf), library.locator)
+        case "exemplars", Holdings(gallery=gallery):
+            return ExemplarsServicer(gallery)
+        case "text", Holdings(library=library):
+            return TextServicer(library.text)
+    raise ValueError(f"cannot make a {name} service")
 
 
 @dataclass(frozen=True)
 class Gateway:
-    data: DataFolder
+    data: Holdings
     backends: Backends
+    remote: Mapping[str, grpc.Channel]  # the services that run apart from it
 
     def register(self, server: grpc.Server) -> None:
         add_RecognitionServiceServicer_to_server(
@@ -99,6 +108,7 @@ class Gateway:
         add_PhotoServiceServicer_to_server(
             PhotoServicer(self.data.library.photos, self.backends), server
         )
+        add_JobServiceServicer_to_server(JobServicer(self.data.jobs), server)
         add_KeyServiceServicer_to_server(KeyServicer(self.data.keys), server)
 
     @functools.cached_property
@@ -108,12 +118,21 @@ class Gateway:
 
 
 @contextmanager
-def open_gateway(data: DataFolder, settings: Settings) -> Iterator[Gateway]:
-    """A gateway that calls a service at its address in `settings`, or else runs it itself."""
+def open_gateway(data: Holdings, settings: Settings, *, alone: bool = False) -> Iterator[Gateway]:
+    """A gateway that calls a service at its address in `settings`, or else runs it itself.
+
+    One that is `alone` runs them all.
+    """
     with ExitStack() as stack:
-        channels = {}
-        for name, register in backend_services(data).items():
-            target = getattr(settings, f"{name}_address")
-            channel = remote_channel(target) if target else direct_channel(register)
-            channels[name] = stack.enter_context(closing(channel))
-        yield Gateway(data, Backends.on(channels, settings.deadline_seconds))
+        remote = {
+            name: stack.enter_context(
+                closing(remote_channel(target, settings.token, f"the {name} service"))
+            )
+            for name in BACKENDS
+            if not alone and (target := settings.address_of(name))
+        }
+        channels = {
+            name: remote.get(name) or direct_channel(backend_service(name, data), [Observer()])
+            for name in BACKENDS
+        }
+        yield Gateway(data, Backends.on(channels, settings.deadline_seconds), remote)

@@ -1,102 +1,156 @@
-"""Running the gateway, or one backend service, until the process is told to stop."""
+"""Running the gateway, one backend service or a worker, until the process is told to stop."""
 
-import logging
 import signal
 import socket
 import threading
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager, suppress
 
+import grpc
+import prometheus_client
 import uvicorn
 
 from snapfind.data_folder import DataFolder
 from snapfind.errors import ConflictError, InvalidInputError
-from snapfind.recognition.warm_up import warm_up
-from snapfind.speech.transcriber import shared_transcriber
-from snapfind_services.assembly import backend_services, open_gateway
+from snapfind.holdings import Holdings
+from snapfind_services.assembly import backend_service, open_gateway
 from snapfind_services.gateway.access import Access
 from snapfind_services.gateway.api import SERVICES
 from snapfind_services.gateway.http.app import http_app
+from snapfind_services.preparing import keeping_up, prepare, readiness_of
+from snapfind_services.runtime.admission import Admission
+from snapfind_services.runtime.direct import Register, direct_channel
 from snapfind_services.runtime.network import DRAIN_SECONDS, address, grpc_server, is_loopback
-from snapfind_services.runtime.upkeep import upkeep
-from snapfind_services.settings import Settings
+from snapfind_services.runtime.observing import Observer
+from snapfind_services.runtime.periodic import repeating
+from snapfind_services.runtime.readiness import Readiness
+from snapfind_services.runtime.remote import RequireToken
+from snapfind_services.runtime.tracing import telemetry
+from snapfind_services.settings import BACKENDS, Settings
+from snapfind_services.work.tasks import Tasks
+from snapfind_services.work.threads import working_on_threads
 
 Announce = Callable[[dict[str, str]], None]  # gets each protocol's address, once it is listening
-_log = logging.getLogger(__name__)
 
 
-def serve_gateway(
-    data: DataFolder, host: str, port: int, grpc_port: int, announce: Announce
-) -> None:
+def serve_gateway(data: Holdings, host: str, port: int, grpc_port: int, announce: Announce) -> None:
     if not is_loopback(host) and not data.keys.ever_made():
         raise ConflictError(
             f"serving on {host} needs keys; make one first with `snapfind keys create --role admin`"
         )
     settings, access = Settings(), Access(data.keys, loopback=is_loopback(host))
-    _prepare(data, "gateway")
-    data.index.catch_up(data.record.pin())
-    names = [service.full_name for service in SERVICES]
-    with (
-        _until_stopped(),
-        _listen(host, port) as listener,
-        open_gateway(data, settings) as gateway,
-        upkeep(data),
-        grpc_server(
-            gateway.register, names, (host, grpc_port), settings.workers, [access]
-        ) as bound,
-    ):
+    inside = [name for name in BACKENDS if not settings.address_of(name)]
+    with _running("gateway", host, settings) as (stack, at):
+        listener = stack.enter_context(_listen(host, port))
+        prepare(data, ["gateway", *inside], settings)
+        gateway = stack.enter_context(open_gateway(data, settings))
+        stack.enter_context(keeping_up(data, inside))
+        if isinstance(data, DataFolder):
+            stack.enter_context(working_on_threads(Tasks(data), settings.tasks))
+        readiness = readiness_of("gateway", data, inside, gateway.remote)
+        stack.enter_context(readiness.watching())
+        admission = _admission("gateway", settings)
+        names, tls = [service.full_name for service in SERVICES], settings.tls_files
+        guards = [Observer(), admission, access]
+        bound = stack.enter_context(
+            grpc_server(
+                gateway.register,
+                names,
+                (host, grpc_port),
+                admission.capacity,
+                guards,
+                readiness,
+                tls,
+            )
+        )
+        channel = direct_channel(gateway.register, [admission])
         config = uvicorn.Config(
-            http_app(gateway.channel, access, data.record, settings),
+            http_app(channel, access, admission, readiness, data.record, settings),
             lifespan="off",
             ws="none",
             log_config=None,
             log_level="warning",
             access_log=False,  # a query string can hold a shopper's position
             timeout_graceful_shutdown=DRAIN_SECONDS,
+            ssl_certfile=settings.tls_cert,
+            ssl_keyfile=settings.tls_key,
         )
-        announce(
-            {
-                "http": f"http://{address(host, listener.getsockname()[1])}",
-                "grpc": address(host, bound),
-            }
-        )
+        http = f"http{'s' if tls else ''}://{address(host, listener.getsockname()[1])}"
+        announce({"http": http, "grpc": address(host, bound), **at})
         uvicorn.Server(config).run([listener])
 
 
-def serve_backend(data: DataFolder, name: str, host: str, port: int, announce: Announce) -> None:
-    if not is_loopback(host):
-        raise InvalidInputError(f"the {name} service takes no keys, so it serves only on loopback")
-    _prepare(data, name)
-    names = [f"snapfind.internal.v1.{name.title()}Service"]
-    with (
-        _until_stopped(),
-        grpc_server(backend_services(data)[name], names, (host, port), Settings().workers) as bound,
-    ):
-        announce({"grpc": address(host, bound)})
+def serve_backend(
+    data: Holdings | None, name: str, host: str, port: int, announce: Announce
+) -> None:
+    settings = Settings()
+    if not is_loopback(host) and not settings.token:
+        raise InvalidInputError(
+            f"without SNAPFIND_INTERNAL_TOKEN the {name} service serves only on loopback"
+        )
+    with _running(name, host, settings) as (stack, at):
+        prepare(data, [name], settings)
+        if data:
+            stack.enter_context(keeping_up(data, [name]))
+        guards = [Observer(), RequireToken(settings.token)]
+        names = [f"snapfind.internal.v1.{name.title()}Service"]
+        served = backend_service(name, data), names, guards, readiness_of(name, data, [name])
+        announce({"grpc": _serve(stack, name, (host, port), *served), **at})
         threading.Event().wait()
 
 
-def _prepare(data: DataFolder, service: str) -> None:
-    """Download and load what the service will need. A catalog for phrases alone needs no model."""
-    wanted = data.record.pin().embedded or not data.library.is_empty()
-    sees = wanted and service in ("gateway", "features", "index", "exemplars")
-    if sees:
-        data.model.fetch()
-    if service == "speech" or (service == "gateway" and wanted and not Settings().speech_address):
-        try:
-            shared_transcriber(Settings().speech_model).fetch()
-        except ConflictError as error:
-            if service == "speech":
-                raise
-            _log.warning("recordings will be refused: %s", error)  # all else works without it
-    warm_up(data.model if sees else None)
+def serve_worker(data: Holdings, host: str, port: int, announce: Announce) -> None:
+    """Its gRPC port answers only health checks."""
+    from snapfind_services.work.celery_worker import CeleryWorker
+
+    settings = Settings()
+    if not settings.broker_url:
+        raise ConflictError("a worker needs a Redis that is no cluster, in SNAPFIND_BROKER_URL")
+    broker = settings.broker_url.get_secret_value()
+    with _running("worker", host, settings) as (stack, at):
+        prepare(data, ["worker"], settings)
+        worker = CeleryWorker(Tasks(data), broker, settings.namespace, settings.tasks)
+        readiness = readiness_of("worker", data, ["worker"], broker=worker.queued)
+        bound = _serve(stack, "worker", (host, port), lambda _: None, [], [], readiness)
+        stack.enter_context(repeating("dispatch", worker.dispatch))
+        announce({"grpc": bound, **at})
+        worker.work()
+
+
+def _serve(
+    stack: ExitStack,
+    component: str,
+    listen: tuple[str, int],
+    register: Register,
+    names: Sequence[str],
+    guards: Sequence[grpc.ServerInterceptor],
+    readiness: Readiness,
+) -> str:
+    admission = _admission(component, Settings())
+    stack.enter_context(readiness.watching())
+    server = grpc_server(
+        register, names, listen, admission.capacity, [*guards, admission], readiness
+    )
+    return address(listen[0], stack.enter_context(server))
+
+
+def _admission(component: str, settings: Settings) -> Admission:
+    return Admission(component, settings.workers, settings.queue, settings.deadline_seconds)
 
 
 @contextmanager
-def _until_stopped() -> Iterator[None]:
+def _running(
+    component: str, host: str, settings: Settings
+) -> Iterator[tuple[ExitStack, dict[str, str]]]:
+    """A process's logs, traces and metrics, with the address of those. SIGTERM ends the block."""
     signal.signal(signal.SIGTERM, signal.default_int_handler)
-    with suppress(KeyboardInterrupt):
-        yield
+    as_json, at = settings.log_format == "json", {}
+    with suppress(KeyboardInterrupt), ExitStack() as stack:
+        stack.enter_context(telemetry(component, as_json=as_json, endpoint=settings.otlp_endpoint))
+        if settings.metrics_port is not None:
+            server, _ = prometheus_client.start_http_server(settings.metrics_port, host)
+            at["metrics"] = f"http://{address(host, server.server_port)}/metrics"
+        yield stack, at
 
 
 def _listen(host: str, port: int) -> socket.socket:

@@ -1,17 +1,31 @@
 """Settings from SNAPFIND_* variables."""
 
 from pathlib import Path
+from typing import Any, Literal, Self
 
-from pydantic import PositiveFloat, PositiveInt
+from pydantic import (
+    Field,
+    FilePath,
+    NonNegativeInt,
+    PositiveFloat,
+    PositiveInt,
+    SecretStr,
+    ValidationError,
+    model_validator,
+)
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
+from snapfind.cluster_addresses import ClusterAddresses
+from snapfind.errors import InvalidInputError
 from snapfind.parallel import CORES
 
+BACKENDS = ("features", "quantizer", "index", "verifier", "speech", "exemplars", "text")
 
-class Settings(BaseSettings):
+
+class Settings(BaseSettings, ClusterAddresses):
     model_config = SettingsConfigDict(env_prefix="SNAPFIND_", env_ignore_empty=True)
 
-    # HOST:PORT of a service that runs apart from the gateway. Unset, the gateway runs it itself.
+    # The gRPC target of a service that runs apart from the gateway. Unset, the gateway runs it.
     features_address: str | None = None
     quantizer_address: str | None = None
     index_address: str | None = None
@@ -19,10 +33,47 @@ class Settings(BaseSettings):
     speech_address: str | None = None
     exemplars_address: str | None = None
     text_address: str | None = None
+    internal_token: SecretStr | None = None  # what those services ask of their callers
+    broker_url: SecretStr | None = None
+    admin_key: SecretStr | None = Field(None, min_length=32)
 
     # A folder with each model's files. Unset, they are downloaded to the Hugging Face cache.
     model: Path | None = None
     speech_model: Path | None = None
 
-    workers: PositiveInt = 2 * CORES + 2  # calls in progress at once, for each of gRPC and HTTP
+    workers: PositiveInt = 2 * CORES + 2  # calls in progress at once
+    queue: NonNegativeInt = 32  # calls that may wait; any more are refused
+    tasks: PositiveInt = 2  # background tasks in progress at once
     deadline_seconds: PositiveFloat = 30  # the longest a call may take
+
+    tls_cert: FilePath | None = None
+    tls_key: FilePath | None = None
+    metrics_port: int | None = Field(None, ge=0, le=65535)
+    log_format: Literal["text", "json"] = "text"
+    otlp_endpoint: str | None = None
+
+    @model_validator(mode="after")
+    def _both_or_neither(self) -> Self:
+        if bool(self.tls_cert) != bool(self.tls_key):
+            raise ValueError("TLS needs both SNAPFIND_TLS_CERT and SNAPFIND_TLS_KEY")
+        return self
+
+    def __init__(self, **given: Any) -> None:
+        try:
+            super().__init__(**given)
+        except ValidationError as error:
+            fault = error.errors()[0]
+            name = "".join(f"SNAPFIND_{str(part).upper()}: " for part in fault["loc"])
+            raise InvalidInputError(name + fault["msg"].removeprefix("Value error, ")) from None
+
+    def address_of(self, service: str) -> str | None:
+        address: str | None = getattr(self, f"{service}_address")
+        return address
+
+    @property
+    def tls_files(self) -> tuple[Path, Path] | None:
+        return (self.tls_cert, self.tls_key) if self.tls_cert and self.tls_key else None
+
+    @property
+    def token(self) -> str:
+        return self.internal_token.get_secret_value() if self.internal_token else ""

@@ -7,10 +7,12 @@ import typer
 from snapfind.errors import SnapfindError
 from snapfind_services.cli import (
     catalog,
+    cluster,
     compose,
     confirm,
     demo,
     evaluate,
+    jobs,
     keys,
     model,
     photos,
@@ -37,9 +39,15 @@ app.command("listen")(compose.listen)
 app.command("exemplars")(compose.exemplars)
 app.command("collage")(compose.collage)
 app.command("serve")(serve.serve)
+app.command("worker")(serve.worker)
+app.command("cluster")(cluster.cluster)
+app.command("migrate")(cluster.migrate)
+app.command("push")(cluster.push)
+app.add_typer(jobs.app, name="jobs")
 app.command("eval")(evaluate.evaluate)
 app.command("rebuild")(catalog.rebuild)
 app.command("model")(model.model)
+app.command("prepare")(model.prepare)
 app.add_typer(keys.app, name="keys")
 
 

@@ -7,8 +7,8 @@ from pathlib import Path
 import grpc
 import numpy as np
 
-from snapfind.data_folder import DataFolder
 from snapfind.errors import SnapfindError
+from snapfind.holdings import Holdings
 from snapfind.imaging.decoding import decode, read_image_file
 from snapfind.imaging.encoding import encode_jpeg
 from snapfind.parallel import parallel_map
@@ -38,7 +38,7 @@ _ADVICE = {
 
 
 def print_answers(
-    data: DataFolder,
+    data: Holdings,
     options: RecognizeRequest,
     images: Sequence[str],
     output: Output,
@@ -108,7 +108,7 @@ def _describe_card(card: Card) -> list[str]:
     return lines
 
 
-def _save_picture(data: DataFolder, image: Path, response: RecognizeResponse, folder: Path) -> Path:
+def _save_picture(data: Holdings, image: Path, response: RecognizeResponse, folder: Path) -> Path:
     reference, first = None, next(iter(response.candidates), None)
     if first and first.reference_image_id:
         stored = data.images.get(first.product_id, first.reference_image_id)

@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from snapfind_services.cli.console import Output
+from snapfind_services.cli.console import Output, progress
 from snapfind_services.cli.options import DEFAULT_DATA, Data, Json
 
 
@@ -38,10 +38,9 @@ def import_catalog(
         done = run_import(folder, source, output, auto=method is ImportMethod.AUTO)
         warned = report_warnings(folder, done, output)
     output.result(
-        {name: count for name, count in vars(done).items() if isinstance(count, int)}
-        | {"failed": len(done.failures), "warnings": warned},
+        done.counts | {"warnings": warned},
         f"Products: {done.products_created} new, {done.products_updated} updated, "
-        f"{done.products_unchanged} unchanged. Images: {done.images_added} new, "
+        f"{done.products_unchanged} unchanged. Images: {len(done.added)} new, "
         f"{done.images_unchanged} unchanged. Errors: {len(done.failures)}. Warnings: {warned}.",
     )
     output.finish()
@@ -60,18 +59,10 @@ def rebuild(
     as_json: Json = False,
 ) -> None:
     """Fit new generations to the catalog and the library. A running server switches to them."""
-    from snapfind_services.cli.importing import start_using_model
+    from snapfind.importing.runs import run_rebuild
     from snapfind_services.cli.workspace import open_data
 
     with open_data(data) as folder:
-        if method is ImportMethod.AUTO or (method is None and folder.record.pin().embedded):
-            number = start_using_model(folder)
-        else:
-            number = folder.trainer.retrain(embedded=False)
-        if not folder.library.is_empty():
-            folder.library.trainer.retrain()
-        size = folder.index.size(folder.record.pin())
-    Output(as_json).result(
-        {"generation": number, **vars(size)},
-        f"Generation {number}: {size.references} reference images, {size.words} words.",
-    )
+        made = run_rebuild(folder, progress, auto=method is ImportMethod.AUTO if method else None)
+    text = "Generation {generation}: {references} reference images, {words} words."
+    Output(as_json).result(made, text.format(**made))

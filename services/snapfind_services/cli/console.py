@@ -49,6 +49,10 @@ def progress(task: str, total: int) -> Iterator[Callable[[], object]]:
     """A bar on a terminal, and a line every few seconds in a log."""
     from tqdm import tqdm
 
+    if not total:
+        say(task)
+        yield lambda: None
+        return
     with tqdm(
         desc=task, total=total, unit=" images", mininterval=0.2 if sys.stderr.isatty() else 5
     ) as bar:

@@ -34,13 +34,13 @@ def demo(
     from snapfind_services.cli.answers import print_answers
     from snapfind_services.cli.compose import print_collages
     from snapfind_services.cli.photos import run_photo_import
-    from snapfind_services.cli.workspace import open_data
+    from snapfind_services.cli.workspace import open_folder
     from snapfind_services.generated.v1.recognition_pb2 import RecognizeRequest
     from snapfind_services.generated.v1.resources_pb2 import Position
     from snapfind_services.settings import Settings
 
     output = Output(as_json)
-    with open_data(data, create=True) as folder:
+    with open_folder(data, create=True) as folder:
         require_demo_folder(folder)
         auto = method is ImportMethod.AUTO
         if auto:
@@ -65,4 +65,5 @@ def demo(
     if serve:
         upload = shlex.quote(f"image=@{photos[0]}")
         say(f"\nTry: curl -F {upload} http://{LOOPBACK}:{port or 'PORT'}/v1/recognize")
-        serving.serve(port=port, grpc_port=grpc_port, data=data, as_json=as_json)
+        with open_folder(data) as folder:
+            serving.run(serving.Service.GATEWAY, folder, LOOPBACK, port, grpc_port, as_json=as_json)

@@ -136,10 +136,10 @@ def evaluate(
 
 @contextmanager
 def _folder(data: Path | None) -> Iterator["DataFolder"]:
-    from snapfind_services.cli.workspace import open_data
+    from snapfind_services.cli.workspace import open_folder
 
     with (
         tempfile.TemporaryDirectory(prefix="snapfind-") as spare,
-        open_data(data or Path(spare), create=True) as folder,
+        open_folder(data or Path(spare), create=True) as folder,
     ):
         yield folder

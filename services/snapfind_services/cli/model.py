@@ -1,4 +1,4 @@
-"""snapfind model."""
+"""snapfind model, snapfind prepare."""
 
 import shutil
 from pathlib import Path
@@ -32,3 +32,14 @@ def model(
         for file in files:
             shutil.copyfile(file, folder / file.name)
     Output(as_json).result({"folder": str(folder)}, f"The model is in {folder}")
+
+
+def prepare(as_json: Json = False) -> None:
+    """Download both models and compile every kernel, so that a server can start offline."""
+    from snapfind.speech.transcriber import shared_transcriber
+    from snapfind_services import preparing
+    from snapfind_services.settings import Settings
+
+    shared_transcriber(Settings().speech_model).fetch()
+    preparing.prepare(None, ["features"], Settings())
+    Output(as_json).result({"prepared": True}, "The models and kernels are ready.")

@@ -20,7 +20,23 @@ Labels = Annotated[
     list[str] | None, typer.Option(help="Consider only products with this label; repeatable.")
 ]
 Text = Annotated[str, typer.Option(help='A few words on the product, such as "lactose free".')]
-Port = Annotated[int, typer.Option(min=0, max=65534, help="The HTTP port; 0 picks a free one.")]
+Host = Annotated[
+    str,
+    typer.Option(envvar="SNAPFIND_HOST", help="Where to listen. Beyond loopback, keys are needed."),
+]
+Port = Annotated[
+    int,
+    typer.Option(
+        min=0, max=65534, envvar="SNAPFIND_PORT", help="The HTTP port; 0 picks a free one."
+    ),
+]
 GrpcPort = Annotated[
-    int | None, typer.Option(min=0, max=65535, help="The gRPC port.", show_default="--port + 1")
+    int | None,
+    typer.Option(
+        min=0,
+        max=65535,
+        envvar="SNAPFIND_GRPC_PORT",
+        help="The gRPC port.",
+        show_default="--port + 1",
+    ),
 ]

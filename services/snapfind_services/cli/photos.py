@@ -5,11 +5,11 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from snapfind_services.cli.console import Output, progress, say
+from snapfind_services.cli.console import Output, progress
 from snapfind_services.cli.options import DEFAULT_DATA, Data, Json
 
 if TYPE_CHECKING:
-    from snapfind.data_folder import DataFolder
+    from snapfind.holdings import Holdings
     from snapfind.importing.photo_importer import PhotoSummary
     from snapfind.library.photos import Photo
 
@@ -29,28 +29,20 @@ def import_photos(
     output = Output(as_json)
     with open_data(data, create=True) as folder:
         done = run_photo_import(folder, photos, output)
-    counts = {"added": done.added, "updated": done.updated, "unchanged": done.unchanged}
     output.result(
-        counts | {"failed": len(done.failures)},
+        done.counts,
         f"Photos: {done.added} new, {done.updated} updated, {done.unchanged} unchanged. "
         f"Errors: {len(done.failures)}.",
     )
     output.finish()
 
 
-def run_photo_import(folder: "DataFolder", path: Path, output: Output) -> "PhotoSummary":
-    from snapfind.importing import photo_importer, photo_sources
+def run_photo_import(folder: "Holdings", path: Path, output: Output) -> "PhotoSummary":
+    from snapfind.importing import photo_sources, runs
 
-    listings, failures = photo_sources.read_photos(path)
-    folder.model.fetch()
-    folder.model.image_tower()  # a damaged file is one error, not one for each photo
-    with progress("Importing", len(listings)) as advance:
-        done = photo_importer.import_photos(folder.library, listings, advance)
-    done.failures[:0] = failures
+    done = runs.run_photo_import(folder, photo_sources.read_photos(path), progress)
     for failure in done.failures:
         output.failure({"source": failure.source}, failure.cause)
-    say("Indexing")
-    folder.library.keep_up()
     return done
 
 

@@ -1,8 +1,9 @@
-"""snapfind serve."""
+"""snapfind serve, snapfind worker."""
 
-import logging
+import functools
+from contextlib import nullcontext
 from enum import StrEnum
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -13,9 +14,13 @@ from snapfind_services.cli.options import (
     LOOPBACK,
     Data,
     GrpcPort,
+    Host,
     Json,
     Port,
 )
+
+if TYPE_CHECKING:
+    from snapfind.holdings import Holdings
 
 
 class Service(StrEnum):
@@ -33,27 +38,56 @@ def serve(
     service: Annotated[
         Service, typer.Argument(help="The gateway runs the others itself by default.")
     ] = Service.GATEWAY,
-    host: Annotated[
-        str, typer.Option(help="Where to listen. Beyond loopback, keys are required.")
-    ] = LOOPBACK,
+    host: Host = LOOPBACK,
     port: Port = DEFAULT_PORT,
     grpc_port: GrpcPort = None,
     data: Data = DEFAULT_DATA,
     as_json: Json = False,
 ) -> None:
-    """Serve the API over gRPC and HTTP."""
-    from snapfind_services.cli.workspace import open_data
+    """Serve the API over gRPC and HTTP, or one of the services behind it."""
+    from snapfind_services.cli.workspace import open_data, set_up
+    from snapfind_services.preparing import needs_data
+
+    set_up()
+    with open_data(data, create=True) if needs_data(service) else nullcontext() as holdings:
+        run(service, holdings, host, port, grpc_port, as_json=as_json)
+
+
+def worker(
+    host: Host = LOOPBACK,
+    grpc_port: Annotated[
+        int, typer.Option(envvar="SNAPFIND_GRPC_PORT", help="For health checks; 0 picks a port.")
+    ] = 0,
+    as_json: Json = False,
+) -> None:
+    """Do a cluster's imports, rebuilds and exemplars, on Celery."""
+    from snapfind_services.cli.workspace import open_migrated_cluster
+    from snapfind_services.serving import serve_worker
+
+    with open_migrated_cluster() as cluster:
+        serve_worker(cluster, host, grpc_port, functools.partial(_announce, as_json=as_json))
+
+
+def run(
+    service: Service,
+    data: "Holdings | None",
+    host: str,
+    port: int,
+    grpc_port: int | None,
+    *,
+    as_json: bool,
+) -> None:
     from snapfind_services.serving import serve_backend, serve_gateway
 
-    def announce(at: dict[str, str]) -> None:
-        http = f"HTTP on {at['http']} (reference: {at['http']}/docs) and " if "http" in at else ""
-        Output(as_json).result(at, f"Serving {http}gRPC on {at['grpc']}. Ctrl-C stops.")
-
+    announce = functools.partial(_announce, as_json=as_json)
     if grpc_port is None:
         grpc_port = port and port + 1
-    logging.getLogger("snapfind").setLevel(logging.INFO)
-    with open_data(data, create=True) as folder:
-        if service is Service.GATEWAY:
-            serve_gateway(folder, host, port, grpc_port, announce)
-        else:
-            serve_backend(folder, service, host, grpc_port, announce)
+    if data and service is Service.GATEWAY:
+        serve_gateway(data, host, port, grpc_port, announce)
+    else:
+        serve_backend(data, service.value, host, grpc_port, announce)
+
+
+def _announce(at: dict[str, str], *, as_json: bool) -> None:
+    http = f"HTTP on {at['http']} (reference: {at['http']}/docs) and " if "http" in at else ""
+    Output(as_json).result(at, f"Serving {http}gRPC on {at['grpc']}. Ctrl-C stops.")

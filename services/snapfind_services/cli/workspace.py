@@ -1,18 +1,21 @@
-"""What a command does before its work: load the library and open the data folder."""
+"""What a command does before its work: load the library and open the data."""
 
+import functools
 import logging
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import grpc
 from numba.core import event
 
 from snapfind.data_folder import RECORD_FILE, DataFolder
-from snapfind.errors import NotFoundError, SnapfindError
+from snapfind.errors import ConflictError, NotFoundError, SnapfindError
+from snapfind.holdings import Holdings
 from snapfind.speech.transcriber import shared_transcriber
-from snapfind_services.assembly import open_gateway, speech_service
+from snapfind_services.assembly import backend_service, open_gateway
 from snapfind_services.cli.console import say
 from snapfind_services.generated.internal.v1.speech_pb2 import UnderstandRequest
 from snapfind_services.generated.internal.v1.speech_pb2_grpc import SpeechServiceStub
@@ -20,6 +23,9 @@ from snapfind_services.generated.v1.compose_pb2 import ListenRequest, ListenResp
 from snapfind_services.runtime.allocator import keep_freed_memory
 from snapfind_services.runtime.direct import direct_channel
 from snapfind_services.settings import Settings
+
+if TYPE_CHECKING:
+    from snapfind.cluster import Cluster
 
 
 class _CompileNotice(event.Listener):  # type: ignore[misc]
@@ -35,20 +41,45 @@ class _CompileNotice(event.Listener):  # type: ignore[misc]
         pass
 
 
-def open_data(path: Path, *, create: bool = False) -> DataFolder:
+def open_data(path: Path, *, create: bool = False) -> Holdings:
+    """The cluster that the settings name, or else a folder."""
+    return open_migrated_cluster() if Settings().database_url else open_folder(path, create=create)
+
+
+def open_migrated_cluster() -> "Cluster":
+    cluster = open_cluster()
+    if not cluster.record.is_current():
+        raise ConflictError("the database is not set up for this release; run `snapfind migrate`")
+    return cluster
+
+
+def open_folder(path: Path, *, create: bool = False) -> DataFolder:
     """Commands that only read refuse a folder that is not there: its name is likely mistyped."""
     if not create and not (path / RECORD_FILE).exists():
         raise NotFoundError(
             f"there is no catalog or library in {path}; make one with `snapfind import` or "
             "`snapfind photos import`"
         )
-    keep_freed_memory()
-    logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s")
-    event.register("numba:compile", _CompileNotice())
+    set_up()
     return DataFolder(path, Settings().model)
 
 
-def fetch_model(folder: DataFolder) -> None:
+def open_cluster() -> "Cluster":
+    from snapfind.cluster import Cluster
+
+    set_up()
+    settings = Settings()
+    return Cluster(settings, settings.model)
+
+
+@functools.cache
+def set_up() -> None:
+    keep_freed_memory()
+    logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s")
+    event.register("numba:compile", _CompileNotice())
+
+
+def fetch_model(folder: Holdings) -> None:
     """Download the model if the catalog uses it and this machine lacks it."""
     if folder.record.pin().embedded:
         folder.model.fetch()
@@ -82,5 +113,5 @@ def local_speech(*, audio: bool) -> Iterator[Callable[[ListenRequest], ListenRes
         transcriber = shared_transcriber(Settings().speech_model)
         transcriber.fetch()
         transcriber.load()
-    service = SpeechServiceStub(direct_channel(speech_service()))
+    service = SpeechServiceStub(direct_channel(backend_service("speech", None)))
     yield lambda request: service.Understand(UnderstandRequest(said=request)).heard

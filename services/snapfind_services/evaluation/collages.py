@@ -75,7 +75,7 @@ def sizes(gateway: Gateway) -> dict[str, int]:
     return {
         "photos": count,
         "index_bytes": sum(library.index.bytes_by_kind(pin).values()) // count,
-        "text_bytes": library.text.size() // count,
+        "text_bytes": gateway.data.text.size() // count,
         "reranking_bytes": sum(array.nbytes for found in maps for array in vars(found).values()),
     }
 

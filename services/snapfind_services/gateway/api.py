@@ -8,6 +8,7 @@ from google.protobuf.descriptor import MethodDescriptor
 from snapfind_services.generated.v1 import (
     catalog_pb2,
     compose_pb2,
+    jobs_pb2,
     keys_pb2,
     options_pb2,
     photos_pb2,
@@ -16,7 +17,7 @@ from snapfind_services.generated.v1 import (
 
 SERVICES = [
     service
-    for file in (recognition_pb2, catalog_pb2, compose_pb2, photos_pb2, keys_pb2)
+    for file in (recognition_pb2, catalog_pb2, compose_pb2, photos_pb2, jobs_pb2, keys_pb2)
     for service in file.DESCRIPTOR.services_by_name.values()
 ]
 
@@ -36,7 +37,7 @@ class Call:
     def upload(self) -> str | None:
         """The request's field for a file, if it has one."""
         fields = self.descriptor.input_type.fields_by_name
-        return next((name for name in ("image", "audio") if name in fields), None)
+        return next((name for name in ("image", "audio", "file") if name in fields), None)
 
     @property
     def takes_files(self) -> bool:

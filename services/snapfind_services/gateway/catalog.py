@@ -3,7 +3,7 @@
 from grpc import ServicerContext as Context
 
 from snapfind.catalog import models
-from snapfind.data_folder import DataFolder
+from snapfind.holdings import Holdings
 from snapfind.imaging.decoding import decode
 from snapfind.imaging.encoding import encode_jpeg
 from snapfind_services.gateway.backends import Backends
@@ -23,7 +23,7 @@ from snapfind_services.generated.v1.resources_pb2 import (
 
 
 class CatalogServicer(CatalogServiceServicer):
-    def __init__(self, data: DataFolder, backends: Backends) -> None:
+    def __init__(self, data: Holdings, backends: Backends) -> None:
         self._data, self._backends = data, backends
 
     def CreateProduct(

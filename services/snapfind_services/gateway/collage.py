@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
+import grpc
 import numpy as np
 
 from snapfind.arrays import F64, I64
@@ -13,6 +14,7 @@ from snapfind.collage.method import CollageMethod
 from snapfind.imaging.region import Region
 from snapfind.library.index import PhotoHits
 from snapfind.library.library import Library
+from snapfind.text.index import Mentions
 from snapfind_services.gateway.backends import Calls
 from snapfind_services.generated.internal.v1 import (
     exemplars_pb2,
@@ -23,7 +25,7 @@ from snapfind_services.generated.internal.v1 import (
     verifier_pb2,
 )
 from snapfind_services.generated.v1 import compose_pb2 as api
-from snapfind_services.runtime.wire import collage_method_number, unpack_fields
+from snapfind_services.runtime.wire import collage_method_number, pack_fields, unpack_fields
 
 STAND_INS = 3  # suggested exemplars that JIGSAW+ uses for an element that has none
 
@@ -47,9 +49,7 @@ def search_collage(
         _describe(calls, number, element, auto=auto) for number, element in enumerate(elements, 1)
     ]
     keywords = [element.keyword for element in elements]
-    text = backends.text.Search(
-        text_pb2.SearchRequest(keywords=keywords, change=pin.change), calls.left()
-    )
+    text = _search_text(calls, keywords, pin.change)
     asked = quantizer_pb2.QuantizeCollageRequest(generation=pin.generation, entities=described)
     query = backends.quantizer.QuantizeCollage(asked, calls.left()).query
 
@@ -77,6 +77,17 @@ def search_collage(
         return [[Region(*box) for box in photo] for photo in boxes.tolist()]
 
     return Ranking(hits.references, hits.scores, change < pin.change, around_centres)
+
+
+def _search_text(calls: Calls, keywords: Sequence[str], change: int) -> text_pb2.SearchResponse:
+    """Without the text service, photos are found by their looks alone, and the answer says so."""
+    try:
+        request = text_pb2.SearchRequest(keywords=keywords, change=change)
+        return calls.backends.text.Search(request, calls.left())
+    except grpc.RpcError as error:
+        if error.code() != grpc.StatusCode.UNAVAILABLE:
+            raise
+    return text_pb2.SearchResponse(mentions=pack_fields(Mentions.none(len(keywords))), change=0)
 
 
 def _by_layout(

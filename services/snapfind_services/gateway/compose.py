@@ -18,6 +18,7 @@ from snapfind_services.generated.v1 import compose_pb2 as api
 from snapfind_services.generated.v1.compose_pb2_grpc import ComposeServiceServicer
 from snapfind_services.generated.v1.photos_pb2 import Photo
 from snapfind_services.generated.v1.recognition_pb2 import Region
+from snapfind_services.runtime import metrics
 from snapfind_services.runtime.wire import collage_method_of, edges_of, unpack_fields
 
 PAGE_SIZE = 20
@@ -58,6 +59,7 @@ class ComposeServicer(ComposeServiceServicer):
             return api.SearchCollageResponse()
         calls = self._backends.calls(context.time_remaining())
         found = search_collage(calls, self._library, request.elements, method)
+        metrics.DEGRADED.labels("SearchCollage").inc(found.degraded)
         return api.SearchCollageResponse(**self._page(found, rows, request.elements))
 
     def SearchText(
@@ -71,6 +73,7 @@ class ComposeServicer(ComposeServiceServicer):
         mentions = unpack_fields(Mentions, answer.mentions)
         order = np.argsort(-mentions.scores, kind="stable")
         found = Ranking(mentions.references[order], mentions.scores[order], answer.change < change)
+        metrics.DEGRADED.labels("SearchText").inc(found.degraded)
         return api.SearchTextResponse(**self._page(found, rows, ()))
 
     def _page(

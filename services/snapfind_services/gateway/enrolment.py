@@ -1,5 +1,7 @@
 """Adding reference images, learning from confirmed photos, and checking either."""
 
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,12 +11,14 @@ from snapfind.catalog.enrolment import ImageWarning, warnings
 from snapfind.catalog.models import ReferenceImage
 from snapfind.catalog.pictured import sha256
 from snapfind.catalog.searchable import Listed, listed
-from snapfind.data_folder import DataFolder
+from snapfind.errors import NotFoundError
 from snapfind.features.extraction import Features
+from snapfind.holdings import Holdings
 from snapfind.imaging.decoding import decode
 from snapfind.imaging.encoding import encode_jpeg
 from snapfind.imaging.region import Region
 from snapfind.index.shortlist import Hit, Quota
+from snapfind.parallel import parallel_map
 from snapfind.recognition import geometry
 from snapfind.recognition.method import Method
 from snapfind_services.gateway.backends import Calls
@@ -28,7 +32,7 @@ MARGIN = 0.02  # of the photo, kept around a confirmed product
 
 @dataclass(frozen=True)
 class Enrolment:
-    data: DataFolder
+    data: Holdings
     calls: Calls
 
     def add(self, fields: Fields, image: bytes, name: str) -> ReferenceImage:
@@ -61,6 +65,20 @@ class Enrolment:
         others = {r: e.product_id for r, e in named.items() if e.product_id != image.product_id}
         rivals = [(others[r], theirs) for r, theirs in blobs.surviving_features(others).items()]
         return warnings(image, features, rivals, embedded=pin.embedded)
+
+    def check_all(
+        self, images: Sequence[tuple[str, ReferenceImage]]
+    ) -> Iterator[tuple[str, ImageWarning]]:
+        """The warnings of each image that is still there, with the image's label."""
+
+        def check(image: ReferenceImage) -> list[ImageWarning]:
+            with suppress(NotFoundError):
+                return self.check(image)
+            return []
+
+        checked = parallel_map(check, (image for _, image in images))
+        for (label, _), found in zip(images, checked, strict=True):
+            yield from ((label, warning) for warning in found)
 
     def _locate(self, request: ConfirmPhotoRequest, references: list[int]) -> Region | None:
         pin, region = self.data.record.pin(), request.region if request.HasField("region") else None

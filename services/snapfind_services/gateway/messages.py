@@ -44,7 +44,9 @@ def _arguments(descriptor: Any, fields: Mapping[str, Any]) -> dict[str, Any]:
             return enum_prefix(field.enum_type) + value.upper()
         return (
             _arguments(field.message_type, value)
-            if field.message_type and isinstance(value, dict)
+            if field.message_type
+            and isinstance(value, dict)
+            and not field.message_type.GetOptions().map_entry
             else value
         )
 

@@ -6,8 +6,8 @@ from snapfind import limits
 from snapfind.catalog.cards import product_card
 from snapfind.catalog.filters import tags
 from snapfind.catalog.models import Position
-from snapfind.data_folder import DataFolder
 from snapfind.errors import InvalidInputError, TooLargeError
+from snapfind.holdings import Holdings
 from snapfind.recognition.geometry import SHORTLIST
 from snapfind_services.gateway.answers import answer
 from snapfind_services.gateway.backends import Backends
@@ -16,13 +16,14 @@ from snapfind_services.gateway.pipeline import Pipeline, Search
 from snapfind_services.gateway.similar import find_similar
 from snapfind_services.generated.v1 import recognition_pb2 as api
 from snapfind_services.generated.v1.recognition_pb2_grpc import RecognitionServiceServicer
+from snapfind_services.runtime import metrics
 from snapfind_services.runtime.wire import method_of
 
 DEFAULT_CANDIDATES = 10
 
 
 class RecognitionServicer(RecognitionServiceServicer):
-    def __init__(self, data: DataFolder, backends: Backends) -> None:
+    def __init__(self, data: Holdings, backends: Backends) -> None:
         self._data, self._backends = data, backends
 
     def Recognize(
@@ -43,22 +44,33 @@ class RecognitionServicer(RecognitionServiceServicer):
             response = answer(query, photo, decision, most, explain=request.explain)
             response.image = request.image_name
             if not decision.match:
-                return response
+                return _counted(response, query)
             with record.reading() as connection:
                 product = self._data.products.find(connection, response.match)
                 # Otherwise it was withdrawn in this very moment, and the answer is out of date.
                 if product and product.published:
                     card = product_card(connection, product, shopper)
                     response.card.CopyFrom(message_of(api.Card, card))
-                    return response
+                    return _counted(response, query)
 
     def FindSimilar(
         self, request: api.FindSimilarRequest, context: grpc.ServicerContext
     ) -> api.FindSimilarResponse:
         most = _checked_limits(request, "max_products")
-        return find_similar(
-            self._data, self._backends.calls(context.time_remaining()), request, most
-        )
+        calls = self._backends.calls(context.time_remaining())
+        response = find_similar(self._data, calls, request, most)
+        metrics.DEGRADED.labels("FindSimilar").inc(response.degraded)
+        return response
+
+
+def _counted(response: api.RecognizeResponse, query: Pipeline) -> api.RecognizeResponse:
+    for verdict in ("match", "ambiguous", "no_match"):
+        given = response.verdict == api.Verdict.Value(f"VERDICT_{verdict.upper()}")
+        metrics.ANSWERS.labels(verdict).inc(given)
+    metrics.DEGRADED.labels("Recognize").inc(response.degraded)
+    for stage, milliseconds in query.watch.milliseconds.items():
+        metrics.STAGE_SECONDS.labels(stage).observe(milliseconds / 1000)
+    return response
 
 
 def _checked_limits(request: api.RecognizeRequest | api.FindSimilarRequest, count: str) -> int:

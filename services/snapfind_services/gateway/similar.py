@@ -6,9 +6,9 @@ from snapfind.catalog.cards import where_to_buy
 from snapfind.catalog.filters import tags
 from snapfind.catalog.searchable import listed
 from snapfind.catalog.wording import words_found
-from snapfind.data_folder import DataFolder
 from snapfind.embedding.layout import pack_vectors, unit
 from snapfind.errors import ConflictError, InvalidInputError, NotFoundError
+from snapfind.holdings import Holdings
 from snapfind.index.shortlist import Quota
 from snapfind.recognition.method import Method
 from snapfind_services.gateway.backends import Calls
@@ -25,7 +25,7 @@ WORD_WORTH = 0.1  # of each word of the text that a product has
 
 
 def find_similar(
-    data: DataFolder, calls: Calls, request: api.FindSimilarRequest, most: int
+    data: Holdings, calls: Calls, request: api.FindSimilarRequest, most: int
 ) -> api.FindSimilarResponse:
     pin, wanted, text = (
         data.record.pin(),
@@ -71,7 +71,7 @@ def find_similar(
     return response
 
 
-def _of_product(data: DataFolder, product_id: str) -> bytes:
+def _of_product(data: Holdings, product_id: str) -> bytes:
     if not data.products.get(product_id).published:  # a shopper must not learn that it exists
         raise NotFoundError(f"there is no product {product_id!r}")
     images, _ = data.images.list(product_id, size=PICTURES)

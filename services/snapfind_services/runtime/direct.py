@@ -48,6 +48,9 @@ class _Context:
     def is_active(self) -> bool:
         return self.time_remaining() != 0
 
+    def set_trailing_metadata(self, metadata: Metadata) -> None:
+        """No caller in this process reads it."""
+
     def abort(self, code: grpc.StatusCode, details: str) -> NoReturn:
         raise CallError(code, details)
 

@@ -1,22 +1,34 @@
-"""Real gRPC servers and channels."""
+"""A real gRPC server."""
 
 import ipaddress
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
 
 import grpc
-from grpc_health.v1 import health, health_pb2, health_pb2_grpc
+from grpc_health.v1 import health, health_pb2_grpc
+from grpc_health.v1.health_pb2 import HealthCheckRequest, HealthCheckResponse
 from grpc_reflection.v1alpha import reflection
 
 from snapfind import limits
 from snapfind.errors import ConflictError
 from snapfind_services.runtime.direct import Register
+from snapfind_services.runtime.readiness import Readiness
 from snapfind_services.runtime.status import StatusInterceptor
 
 DRAIN_SECONDS = 10  # what calls in progress get to finish when the server stops
-QUEUED_CALLS = 256  # past this many, a call is refused with RESOURCE_EXHAUSTED
-_SIZE = ("grpc.max_receive_message_length", limits.REQUEST_BYTES)
+SPARE_THREADS = 16  # answer health checks and refuse calls while the queue is full
+LIVENESS = "liveness"
+_OPTIONS = {
+    "grpc.max_receive_message_length": limits.REQUEST_BYTES,
+    # By default a second server would silently share the port, and get half of the calls.
+    "grpc.so_reuseport": 0,
+    # A client that has to connect again looks the name up again, and so finds new replicas.
+    "grpc.max_connection_age_ms": 60_000,
+    "grpc.http2.min_ping_interval_without_data_ms": 4_000,  # allows the clients' keepalives
+}
 
 
 def address(host: str, port: int) -> str:
@@ -31,8 +43,17 @@ def is_loopback(host: str) -> bool:
         return host.lower() == "localhost"
 
 
-def remote_channel(target: str) -> grpc.Channel:
-    return grpc.insecure_channel(target, [_SIZE, ("grpc.enable_http_proxy", 0)])
+class _Health(health_pb2_grpc.HealthServicer):
+    """The service "liveness" is always serving; the others, while the process is ready."""
+
+    def __init__(self, services: Sequence[str], readiness: Readiness | None) -> None:
+        self._services, self._readiness = {"", LIVENESS, *services}, readiness
+
+    def Check(self, request: HealthCheckRequest, context: Any) -> HealthCheckResponse:
+        if request.service not in self._services:
+            context.abort(grpc.StatusCode.NOT_FOUND, "there is no such service")
+        ready = request.service == LIVENESS or not self._readiness or self._readiness.ready
+        return HealthCheckResponse(status="SERVING" if ready else "NOT_SERVING")
 
 
 @contextmanager
@@ -40,34 +61,39 @@ def grpc_server(
     register: Register,
     services: Sequence[str],
     listen: tuple[str, int],
-    workers: int,
+    capacity: int,
     interceptors: Sequence[grpc.ServerInterceptor] = (),
+    readiness: Readiness | None = None,
+    tls: tuple[Path, Path] | None = None,
 ) -> Iterator[int]:
-    """Serve, with health and reflection, until the block ends. Gives the port."""
+    """Serve, with health and reflection, until the block ends; then drain. Gives the port.
+
+    The `interceptors` hold at most `capacity` calls. `tls` is a certificate and its key.
+    """
+    threads = capacity + SPARE_THREADS
     server = grpc.server(
-        ThreadPoolExecutor(workers),
+        ThreadPoolExecutor(threads),
         interceptors=[StatusInterceptor(), *interceptors],
-        # By default a second server would silently share the port, and get half of the calls.
-        options=[_SIZE, ("grpc.so_reuseport", 0)],
-        maximum_concurrent_rpcs=QUEUED_CALLS,
+        options=list(_OPTIONS.items()),
+        maximum_concurrent_rpcs=2 * threads,
     )
     register(server)
-    checks = health.HealthServicer()
-    health_pb2_grpc.add_HealthServicer_to_server(checks, server)
-    for service in services:
-        checks.set(service, health_pb2.HealthCheckResponse.SERVING)
+    health_pb2_grpc.add_HealthServicer_to_server(_Health(services, readiness), server)
     reflection.enable_server_reflection(
         [*services, health.SERVICE_NAME, reflection.SERVICE_NAME], server
     )
+    at = address(*listen)
     try:
-        port = server.add_insecure_port(address(*listen))
+        if tls:
+            pair = tls[1].read_bytes(), tls[0].read_bytes()
+            port = server.add_secure_port(at, grpc.ssl_server_credentials([pair]))
+        else:
+            port = server.add_insecure_port(at)
     except RuntimeError as error:
-        raise ConflictError(
-            f"cannot serve gRPC on {address(*listen)}; is the port taken?"
-        ) from error
+        doubt = "is the port taken" + (", or the key not the certificate's" if tls else "")
+        raise ConflictError(f"cannot serve gRPC on {at}; {doubt}?") from error
     server.start()
     try:
         yield port
     finally:
-        checks.enter_graceful_shutdown()
         server.stop(DRAIN_SECONDS).wait()

@@ -18,6 +18,7 @@ _CODES = {
     errors.ConflictError: grpc.StatusCode.FAILED_PRECONDITION,
     errors.UnauthenticatedError: grpc.StatusCode.UNAUTHENTICATED,
     errors.ForbiddenError: grpc.StatusCode.PERMISSION_DENIED,
+    errors.OverloadedError: grpc.StatusCode.RESOURCE_EXHAUSTED,
     errors.StoredFormatError: grpc.StatusCode.DATA_LOSS,
 }
 _LONGEST_MESSAGE = 1000  # characters; a status travels in headers, which are limited
@@ -42,6 +43,9 @@ def status_of(error: Exception) -> tuple[grpc.StatusCode, str]:
     """What the caller is told. A bug goes to the log, since its message may hold anything."""
     if isinstance(error, grpc.RpcError):
         return error.code(), error.details() or error.code().name
+    if isinstance(error, errors.UnavailableError):
+        _log.warning("%s", error)
+        return grpc.StatusCode.UNAVAILABLE, error.summary
     for kind, code in _CODES.items():
         if isinstance(error, kind):
             return code, str(error)[:_LONGEST_MESSAGE]

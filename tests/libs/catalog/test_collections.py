@@ -37,6 +37,7 @@ def test_a_bad_field_is_named(data, kind, fields, cause):
         getattr(data, kind).create(fields)
 
 
+@pytest.mark.both
 def test_a_price_stays_exactly_as_given(data):
     add_product(data, 1)
     offer = data.offers.create(OFFER | {"price": "123456789012345.100"})
@@ -44,6 +45,7 @@ def test_a_price_stays_exactly_as_given(data):
     assert (stored.price, stored.currency) == ("123456789012345.100", "EUR")
 
 
+@pytest.mark.both
 def test_paging_neither_skips_nor_repeats_when_rows_come_and_go(data):
     for name in "bdfh":
         data.stores.create({"store_id": name, "name": name})
@@ -56,6 +58,7 @@ def test_paging_neither_skips_nor_repeats_when_rows_come_and_go(data):
         data.stores.list(token="made up é")
 
 
+@pytest.mark.both
 def test_an_offer_needs_its_product_store_and_variant(data):
     with pytest.raises(NotFoundError, match="no product 'p1'"):
         data.offers.create(OFFER)
@@ -68,6 +71,7 @@ def test_an_offer_needs_its_product_store_and_variant(data):
         data.products.update("p1", changes={"variants": None})
 
 
+@pytest.mark.both
 def test_a_store_with_offers_goes_only_by_force(data):
     add_product(data, 1)
     data.stores.create({"store_id": "s", "name": "S"})

@@ -29,6 +29,7 @@ def test_retraining_follows_growth_and_new_products_need_none(data, ask):
     assert data.record.pin().generation == 6
 
 
+@pytest.mark.both
 def test_queries_and_writes_go_on_while_generations_are_swapped(data, ask):
     add_product(data, 1)
     trainer = threading.Thread(target=lambda: [data.trainer.retrain() for _ in range(6)])
@@ -56,6 +57,7 @@ def test_a_pinned_generation_answers_until_its_grace_ends(data, gateway, monkeyp
     assert [path.name for path in (data.path / "blobs/generations").iterdir()] == ["3"]
 
 
+@pytest.mark.both
 def test_partitions_give_the_answers_of_one_index(data, ask, monkeypatch):
     for seed in range(1, 9):
         add_product(data, seed, category="odd" if seed % 2 else "even")
@@ -73,6 +75,7 @@ def test_partitions_give_the_answers_of_one_index(data, ask, monkeypatch):
     }
 
 
+@pytest.mark.both
 def test_a_crash_while_building_leaves_the_old_generation_serving(data, ask, monkeypatch):
     for seed in (1, 2, 3):
         add_product(data, seed)

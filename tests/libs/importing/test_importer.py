@@ -21,19 +21,23 @@ def run(data, tmp_path):
     return import_rows
 
 
+def counted(summary):
+    return {name: count for name, count in summary.counts.items() if count}
+
+
 def test_a_second_run_writes_nothing_and_extracts_nothing(data, run, monkeypatch):
     rows = ("a,Tea,1.jpg", "a,,2.jpg", "a,,copy.jpg")
-    assert run(*rows) == importer.Summary(products_created=1, images_added=2, images_unchanged=1)
+    assert counted(run(*rows)) == {"products_created": 1, "images_added": 2, "images_unchanged": 1}
     before = data.record.pin()
     monkeypatch.setattr(importer, "extract", None)
-    assert run(*rows) == importer.Summary(products_unchanged=1, images_unchanged=3)
+    assert counted(run(*rows)) == {"products_unchanged": 1, "images_unchanged": 3}
     assert data.record.pin() == before
 
 
 def test_what_the_file_does_not_mention_is_kept(data, run):
     run("a,Tea,1.jpg")
     data.products.update("a", changes={"published": False, "labels": ["green"]})
-    assert run("a,Green tea,2.jpg") == importer.Summary(products_updated=1, images_added=1)
+    assert counted(run("a,Green tea,2.jpg")) == {"products_updated": 1, "images_added": 1}
     product = data.products.get("a")
     assert (product.name, product.published, product.labels) == ("Green tea", False, ("green",))
     assert len(data.images.list("a")[0]) == 2
@@ -42,7 +46,7 @@ def test_what_the_file_does_not_mention_is_kept(data, run):
 def test_bad_images_are_named_and_the_rest_goes_on(run, tmp_path):
     (tmp_path / "empty.jpg").touch()
     summary = run("a,,empty.jpg", "a,,gone.jpg", "a,,catalog.csv", "b,,2.jpg")
-    assert summary.images_added == 1
+    assert len(summary.added) == 1
     told = [f"{failure.source} {failure.cause}" for failure in summary.failures]
     wanted = [
         ("line 2: empty.jpg", "empty"),

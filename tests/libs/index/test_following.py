@@ -9,6 +9,7 @@ from snapfind.data_folder import DataFolder
 from snapfind.index import follower, following
 from snapfind_services.generated.v1.recognition_pb2 import RecognizeRequest
 from snapfind_services.generated.v1.recognition_pb2_grpc import RecognitionServiceStub
+from tests.support import clusters
 from tests.support.pictures import add_image, add_product, pack_file, photo_file
 
 
@@ -23,6 +24,7 @@ def published(data):
     return sorted(i.reference for p in products for i in data.images.list(p.product_id)[0])
 
 
+@pytest.mark.both
 def test_random_edits_leave_exactly_the_published_images_indexed(data, monkeypatch):
     monkeypatch.setattr(follower, "CHANGES_PER_STEP", 3)
     monkeypatch.setattr(following, "REFERENCES_PER_SEGMENT", 2)
@@ -44,8 +46,8 @@ def test_random_edits_leave_exactly_the_published_images_indexed(data, monkeypat
             add_image(data, name, pack_file(seed) + bytes(step))
         if dice.random() < 0.5:
             assert indexed(data) == published(data)
-    with DataFolder(data.path) as reopened:
-        assert indexed(reopened) == published(data)
+    with clusters.reopened(data) as other:
+        assert indexed(other) == published(data)
 
 
 def test_a_second_opening_reads_the_snapshot_and_then_follows_the_first(data):
@@ -61,7 +63,7 @@ def test_a_second_opening_reads_the_snapshot_and_then_follows_the_first(data):
 
 
 @pytest.mark.parametrize(
-    "victim", ["1/0/manifest.json", "1/0/*/manifest.json", "1/0/*/phrases.rows.npy"]
+    "victim", ["1/0/manifest.json", "1/0/????????????????*.json", "1/0/*.phrases.rows"]
 )
 @pytest.mark.parametrize("damage", [lambda b: b"", lambda b: b[:-9], lambda b: b[:-1] + b"\x7f"])
 def test_a_damaged_index_is_rebuilt(data, victim, damage):
@@ -92,6 +94,7 @@ def test_an_index_ahead_of_a_restored_record_is_not_trusted(data, tmp_path):
         assert indexed(restored) == published(restored) != []
 
 
+@pytest.mark.both
 def test_an_index_that_cannot_catch_up_in_time_says_so(data, gateway):
     add_product(data, 1)
     service, request = (
@@ -99,7 +102,7 @@ def test_an_index_that_cannot_catch_up_in_time_says_so(data, gateway):
         RecognizeRequest(image=photo_file(1)),
     )
     with data.index._followers(data.record.pin())[0]._turn:
-        late = service.Recognize(request, timeout=3)
+        late = service.Recognize(request, timeout=8)
     assert late.degraded
     assert not late.HasField("match")
     assert not service.Recognize(request, timeout=30).degraded

@@ -13,8 +13,10 @@ from snapfind.data_folder import DataFolder
 from snapfind.errors import StoredFormatError
 from snapfind.storage import schema
 from snapfind.storage.packing import pack, unpack
+from tests.support.clusters import reopened
 
 
+@pytest.mark.both
 def test_the_migrations_build_the_schema_that_the_code_uses(data):
     with data.record.reading() as connection:
         context = MigrationContext.configure(connection)
@@ -34,6 +36,7 @@ def test_a_record_of_format_1_opens_with_its_products(tmp_path):
         assert (data.products.get("a").name, data.library.pin().generation) == ("A", 0)
 
 
+@pytest.mark.both
 def test_a_failed_write_leaves_neither_its_row_nor_its_change(data):
     product = data.products.model(product_id="a", name="A")
     with pytest.raises(ZeroDivisionError), data.record.writing() as write:
@@ -42,8 +45,9 @@ def test_a_failed_write_leaves_neither_its_row_nor_its_change(data):
     assert (data.products.list()[0], data.record.pin().change) == ([], 0)
 
 
+@pytest.mark.both
 def test_concurrent_writers_number_their_changes_without_gaps(data):
-    with DataFolder(data.path) as other, ThreadPoolExecutor(4) as pool:
+    with reopened(data) as other, ThreadPoolExecutor(4) as pool:
         list(pool.map(lambda n: (data, other)[n % 2].stores.create({"name": "S"}), range(40)))
     with data.record.reading() as connection:
         assert connection.scalars(sa.select(schema.changes.c.number)).all() == list(range(1, 41))

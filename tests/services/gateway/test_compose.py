@@ -124,7 +124,9 @@ def test_crops_stand_in_until_cut_outs_are_made_and_both_go_with_their_photo(dat
 
     crops = suggested(compose, "Trees")
     assert all("tree" in crop.photo_id and not crop.cut_out for crop in crops[:6])
-    assert [data.gallery.work(), data.gallery.work()] == [True, False]
+    assert data.gallery.waiting() == ["trees"]
+    data.gallery.make("trees")
+    assert data.gallery.waiting() == []
     made = suggested(compose, " trees")
     assert made[0].cut_out
     pixels = image(made[0])
@@ -150,7 +152,7 @@ def test_text_is_stemmed_weighted_and_follows_edits_also_after_damage(data, comp
     assert found("geese") == found("RUNS") == found("zurich") == ["car-tree"]
     assert found("grass goose")[0] == "car-tree"  # the rare word outweighs the common one
     assert found('" OR *') == []
-    data.library.text.close()
+    data.text.close()
     (data.path / "library-indexes/text-1.db").write_bytes(b"junk" * 100)
     assert found("geese") == ["car-tree"]
     photos.update("car-tree", changes={"tags": []})

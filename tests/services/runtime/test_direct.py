@@ -1,6 +1,7 @@
 """One contract for a direct channel and a real one."""
 
 import functools
+from contextlib import closing
 
 import grpc
 import pytest
@@ -9,7 +10,8 @@ from snapfind.errors import NotFoundError
 from snapfind_services.generated.internal.v1 import quantizer_pb2_grpc as rpc
 from snapfind_services.generated.internal.v1.quantizer_pb2 import QuantizeRequest, QuantizeResponse
 from snapfind_services.runtime.direct import direct_channel
-from snapfind_services.runtime.network import grpc_server, remote_channel
+from snapfind_services.runtime.network import grpc_server
+from snapfind_services.runtime.remote import remote_channel
 from snapfind_services.runtime.status import UnaryInterceptor
 
 
@@ -36,7 +38,7 @@ def call(request):
         return
     with (
         grpc_server(register, [], ("127.0.0.1", 0), 2, [Signed()]) as port,
-        remote_channel(f"127.0.0.1:{port}") as channel,
+        closing(remote_channel(f"127.0.0.1:{port}")) as channel,
     ):
         yield rpc.QuantizerServiceStub(channel).Quantize
 

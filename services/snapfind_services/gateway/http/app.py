@@ -1,5 +1,6 @@
 """The HTTP application: the API's routes, health, and the OpenAPI page."""
 
+from contextlib import suppress
 from http import HTTPStatus
 from importlib.resources import files
 
@@ -8,64 +9,65 @@ import grpc
 from starlette.applications import Starlette
 from starlette.exceptions import HTTPException
 from starlette.middleware import Middleware
-from starlette.requests import ClientDisconnect, Request
+from starlette.requests import Request
 from starlette.responses import HTMLResponse, JSONResponse, RedirectResponse, Response
 from starlette.routing import Mount, Route
 from starlette.staticfiles import StaticFiles
 from starlette.types import ASGIApp, Receive, Scope, Send
 
-from snapfind.errors import SnapfindError
+from snapfind.errors import UnavailableError
 from snapfind.storage.record import Record
 from snapfind_services.gateway.access import Access
 from snapfind_services.gateway.api import CALLS
 from snapfind_services.gateway.http.endpoint import Endpoint
+from snapfind_services.gateway.http.failures import failure
 from snapfind_services.gateway.http.openapi import openapi
-from snapfind_services.runtime.status import status_of
+from snapfind_services.runtime.admission import Admission
+from snapfind_services.runtime.readiness import Readiness
 from snapfind_services.settings import Settings
-
-_STATUS = {
-    grpc.StatusCode.INVALID_ARGUMENT: HTTPStatus.BAD_REQUEST,
-    grpc.StatusCode.UNAUTHENTICATED: HTTPStatus.UNAUTHORIZED,
-    grpc.StatusCode.PERMISSION_DENIED: HTTPStatus.FORBIDDEN,
-    grpc.StatusCode.NOT_FOUND: HTTPStatus.NOT_FOUND,
-    grpc.StatusCode.ALREADY_EXISTS: HTTPStatus.CONFLICT,
-    grpc.StatusCode.FAILED_PRECONDITION: HTTPStatus.CONFLICT,
-    grpc.StatusCode.RESOURCE_EXHAUSTED: HTTPStatus.TOO_MANY_REQUESTS,
-    grpc.StatusCode.UNAVAILABLE: HTTPStatus.SERVICE_UNAVAILABLE,
-    grpc.StatusCode.DEADLINE_EXCEEDED: HTTPStatus.GATEWAY_TIMEOUT,
-}
-_CODES = {
-    HTTPStatus.NOT_FOUND.value: grpc.StatusCode.NOT_FOUND,
-    HTTPStatus.METHOD_NOT_ALLOWED.value: grpc.StatusCode.UNIMPLEMENTED,
-}
 
 
 def http_app(
-    channel: grpc.Channel, access: Access, record: Record, settings: Settings
+    channel: grpc.Channel,
+    access: Access,
+    admission: Admission,
+    readiness: Readiness,
+    record: Record,
+    settings: Settings,
 ) -> Starlette:
-    """Serve the public API's `channel` to the callers that `access` admits."""
-    workers = anyio.CapacityLimiter(settings.workers)
+    """Serve the public API's `channel`, which `admission` guards, to those that `access` admits."""
+    threads = anyio.CapacityLimiter(2 * admission.capacity)  # so that a refusal never waits
     spec, page = openapi(), files(__package__).joinpath("docs.html").read_text(encoding="utf-8")
 
     def health(_: Request) -> Response:
-        return JSONResponse({"status": "ok", "generation": record.pin().generation})
+        checks = dict(readiness.up)
+        with suppress(UnavailableError):
+            if readiness.ready:
+                status = "ok" if all(checks.values()) else "degraded"
+                generation = record.pin().generation
+                return JSONResponse({"status": status, "generation": generation, "checks": checks})
+        down = {"status": "unavailable", "checks": checks | {"record": False}}
+        return JSONResponse(down, HTTPStatus.SERVICE_UNAVAILABLE)
+
+    async def live(_: Request) -> Response:
+        return JSONResponse({"status": "ok"})
 
     routes = [
         *(
-            Endpoint(call, channel, access, workers, settings.deadline_seconds).route()
+            Endpoint(call, channel, access, admission, threads, settings.deadline_seconds).route()
             for call in CALLS.values()
         ),
         Route("/healthz", health),
+        Route("/livez", live),
         Route("/openapi.json", JSONResponse(spec)),
         Route("/docs", HTMLResponse(page)),
         Mount("/docs/assets", StaticFiles(packages=[("swagger_ui", "static")])),
         Route("/", RedirectResponse("docs")),
     ]
-    failures = (HTTPException, SnapfindError, grpc.RpcError, ClientDisconnect, Exception)
     return Starlette(
         routes=routes,
         middleware=[Middleware(_raw_paths)],
-        exception_handlers=dict.fromkeys(failures, _failure),
+        exception_handlers=dict.fromkeys((HTTPException, Exception), _failure),
     )
 
 
@@ -79,15 +81,4 @@ def _raw_paths(app: ASGIApp) -> ASGIApp:
 
 
 async def _failure(_: Request, error: Exception) -> Response:
-    if isinstance(error, ClientDisconnect):
-        error = HTTPException(HTTPStatus.BAD_REQUEST, "the upload was cut short")
-    if isinstance(error, HTTPException):
-        status, message = error.status_code, error.detail
-        code = _CODES.get(status, grpc.StatusCode.INVALID_ARGUMENT)
-    else:
-        code, message = status_of(error)
-        status = _STATUS.get(code, HTTPStatus.INTERNAL_SERVER_ERROR)
-    headers = {"www-authenticate": "Bearer"} if status == HTTPStatus.UNAUTHORIZED else None
-    return JSONResponse(
-        {"error": message.encode(errors="replace").decode(), "code": code.name}, status, headers
-    )
+    return failure(error)[1]

@@ -18,10 +18,14 @@ from snapfind import limits
 from snapfind.errors import ForbiddenError, InvalidInputError
 from snapfind_services.gateway.access import Access
 from snapfind_services.gateway.api import Call
+from snapfind_services.gateway.http.failures import failure
 from snapfind_services.gateway.http.transcoding import to_json, to_request
+from snapfind_services.runtime.admission import Admission
 from snapfind_services.runtime.network import is_loopback
+from snapfind_services.runtime.observing import REQUEST_ID, observed
 
 PATH_FIELD = re.compile(r"\{([\w.]+)\}")
+_FILE_TYPES = ("application/octet-stream", "application/zip", "text/csv")
 
 
 @dataclass(frozen=True)
@@ -31,7 +35,8 @@ class Endpoint:
     call: Call
     channel: grpc.Channel
     access: Access
-    workers: anyio.CapacityLimiter
+    admission: Admission
+    threads: anyio.CapacityLimiter
     deadline_seconds: float
 
     def route(self) -> Route:
@@ -41,7 +46,17 @@ class Endpoint:
         return Route(path, self.handle, methods=[self.call.route.method])
 
     async def handle(self, request: Request) -> Response:
-        # Before the body is read, so that a stranger's upload costs nothing.
+        with observed(self.call.method, request.headers) as call:
+            try:
+                response = await self._answer(request)
+            except Exception as error:
+                call.code, response = failure(error)
+        response.headers[REQUEST_ID] = call.request_id
+        return response
+
+    async def _answer(self, request: Request) -> Response:
+        # Before the body is read, so that an upload that is refused costs nothing.
+        self.admission.refuse_if_full()
         authorization = request.headers.get("authorization", "")
         if (
             await anyio.to_thread.run_sync(self.access.admit, self.call.method, authorization)
@@ -60,7 +75,7 @@ class Endpoint:
         media_type = request.headers.get("content-type", "").lower()
         if upload and media_type.startswith("multipart/form-data"):
             file = await _read_form(request, upload, parameters)
-        elif upload and media_type.startswith((f"{upload}/", "video/", "application/octet-stream")):
+        elif upload and media_type.startswith((f"{upload}/", "video/", *_FILE_TYPES)):
             file = await request.body()
         else:
             body = await request.body()
@@ -73,7 +88,7 @@ class Endpoint:
                 self.channel.unary_unary(self.call.method)(message, self.deadline_seconds)
             )
 
-        return await anyio.to_thread.run_sync(answer, limiter=self.workers)
+        return await anyio.to_thread.run_sync(answer, limiter=self.threads)
 
     def _render(self, response: Any) -> Response:
         field = self.call.route.response_body

@@ -110,7 +110,9 @@ class _Builder:
                 content = {
                     "multipart/form-data": {"schema": form},
                     **content,
-                    f"{upload}/*": {"schema": _FILE},
+                    "application/octet-stream" if upload == "file" else f"{upload}/*": {
+                        "schema": _FILE
+                    },
                 }
             operation["requestBody"] = {"required": True, "content": content}
         return operation

@@ -297,7 +297,7 @@ class SearchCollageResponse(_message.Message):
     next_page_token: _builtins.str
     """Empty at the end."""
     degraded: _builtins.bool
-    """An index is behind the library, so a recently added photo may have been missed."""
+    """An index is behind the library, or text search is down, so photos may have been missed."""
     @_builtins.property
     def photos(self) -> _containers.RepeatedCompositeFieldContainer[Global___FoundPhoto]: ...
     def __init__(

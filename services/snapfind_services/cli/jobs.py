@@ -1,0 +1,89 @@
+"""snapfind jobs."""
+
+import functools
+import time
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from snapfind import limits
+from snapfind_services.cli.console import Output, say
+from snapfind_services.cli.options import DEFAULT_DATA, Data, Json
+
+if TYPE_CHECKING:
+    from snapfind.jobs.board import Job, Jobs
+
+app = typer.Typer(help="Hand work to a running server or its workers.", no_args_is_help=True)
+Wait = Annotated[bool, typer.Option(help="Follow the job until it ends.")]
+
+
+@app.command("import")
+def import_file(
+    file: Annotated[Path, typer.Argument(help="A CSV file, or a zip archive with the images.")],
+    photos: Annotated[bool, typer.Option("--photos", help="For the photo library.")] = False,
+    wait: Wait = True,
+    data: Data = DEFAULT_DATA,
+    as_json: Json = False,
+) -> None:
+    """Upload a file, to be imported in the background."""
+    from snapfind_services.cli.workspace import open_data
+
+    with open_data(data) as held, file.open("rb") as opened:
+        pieces = iter(functools.partial(opened.read, limits.PART_BYTES), b"")
+        task = {"parts": list(map(held.jobs.add_part, pieces)), "name": file.name, "auto": True}
+        job = held.jobs.submit("import_photos" if photos else "import_catalog", task)
+        _report(held.jobs, job, Output(as_json), wait=wait)
+
+
+@app.command()
+def rebuild(wait: Wait = True, data: Data = DEFAULT_DATA, as_json: Json = False) -> None:
+    """Have new generations fitted in the background."""
+    from snapfind_services.cli.workspace import open_data
+
+    with open_data(data) as held:
+        _report(held.jobs, held.jobs.submit("rebuild", {"auto": None}), Output(as_json), wait=wait)
+
+
+@app.command()
+def show(job_id: str, wait: Wait = False, data: Data = DEFAULT_DATA, as_json: Json = False) -> None:
+    """Show a job's progress, or its result."""
+    from snapfind_services.cli.workspace import open_data
+
+    with open_data(data) as held:
+        _report(held.jobs, held.jobs.get(job_id), Output(as_json), wait=wait)
+
+
+@app.command("list")
+def list_jobs(data: Data = DEFAULT_DATA, as_json: Json = False) -> None:
+    """List the jobs, the newest first."""
+    from snapfind_services.cli.workspace import open_data
+
+    with open_data(data) as held:
+        for job in held.jobs.list(limits.PAGE_SIZE)[0]:
+            Output(as_json).result(job.model_dump(mode="json"), _describe(job))
+
+
+def _report(jobs: "Jobs", job: "Job", output: Output, *, wait: bool) -> None:
+    shown = ""
+    while wait and job.state in ("waiting", "running"):
+        if (line := _describe(job)) != shown:
+            say(shown := line)
+        time.sleep(1)
+        job = jobs.get(job.job_id)
+    lines = [_describe(job)]
+    for kind, notes in (("error", job.failures), ("warning", job.warnings)):
+        lines += (f"{kind}: {note.source}: {note.message}" for note in notes)
+    output.result(job.model_dump(mode="json"), "\n  ".join(lines))
+    output.failed = bool(job.error or job.failures)
+    output.finish()
+
+
+def _describe(job: "Job") -> str:
+    states = {
+        "waiting": "waiting for a server or worker",
+        "running": f"{job.stage}, {job.done} of {job.total}",
+        "done": "done; " + ", ".join(f"{k.replace('_', ' ')} {n}" for k, n in job.counts.items()),
+        "failed": f"failed: {job.error}",
+    }
+    return f"{job.job_id} {job.kind.replace('_', ' ')}: {states[job.state]}"

@@ -1,0 +1,20 @@
+"""Keeping a process's indexes current between queries, stored, and measured."""
+
+from typing import Any
+
+from snapfind.holdings import Holdings
+from snapfind.index.following import FollowedIndex
+from snapfind.storage.record import CATALOG, LIBRARY
+from snapfind_services.runtime import metrics
+
+
+def keep_indexes(data: Holdings) -> None:
+    indexes: dict[str, FollowedIndex[Any, Any, Any]] = {"catalog": data.index}
+    indexes["library"] = data.library.index
+    for (name, index), ledger in zip(indexes.items(), (CATALOG, LIBRARY), strict=True):
+        pin = data.record.pin(ledger)
+        metrics.GENERATION.labels(name).set(pin.generation)
+        metrics.INDEX_LAG.labels(name).set(index.lag(pin))
+        metrics.INDEX_REFERENCES.labels(name).set(sum(part.size for part in index.catch_up(pin)))
+        metrics.INDEX_BYTES.labels(name).set(sum(index.bytes_by_kind(pin).values()))
+        index.mend(pin)

@@ -1,0 +1,105 @@
+"""What each service loads before it serves, what it keeps current, and what it depends on."""
+
+import functools
+import logging
+from collections.abc import Callable, Collection, Iterator, Mapping
+from contextlib import ExitStack, contextmanager, suppress
+
+import grpc
+
+from snapfind.embedding.model import shared_model
+from snapfind.errors import ConflictError, StoredFormatError, UnavailableError
+from snapfind.holdings import Holdings
+from snapfind.recognition.warm_up import warm_up
+from snapfind.speech.transcriber import shared_transcriber
+from snapfind_services.index.upkeep import keep_indexes
+from snapfind_services.runtime.periodic import repeating
+from snapfind_services.runtime.readiness import Check, Readiness
+from snapfind_services.runtime.remote import check_serving
+from snapfind_services.settings import Settings
+
+# An index can do without its snapshots, since it can replay the log; it only starts more slowly.
+_STORES = {
+    "gateway": ("record", "blobs"),
+    "features": (),
+    "quantizer": ("blobs",),
+    "index": ("record", "blobs", "snapshots"),
+    "verifier": ("blobs",),
+    "speech": (),
+    "exemplars": ("record", "blobs", "snapshots", "search"),
+    "text": ("record", "search"),
+    "worker": ("record", "blobs", "snapshots", "search"),
+}
+
+_log = logging.getLogger(__name__)
+
+
+def needs_data(service: str) -> bool:
+    return bool(_STORES[service])
+
+
+def prepare(data: Holdings | None, services: Collection[str], settings: Settings) -> None:
+    """Download and load what these will need. A catalog for phrases alone needs no model."""
+    model, names = shared_model(settings.model), set(services)
+    wanted = not data or data.record.pin().embedded or not data.library.is_empty()
+    if wanted and names & {"features", "index", "exemplars", "worker"}:
+        model.fetch()
+        model.embed_text("noise")
+    if wanted and "speech" in names:
+        try:
+            transcriber = shared_transcriber(settings.speech_model)
+            transcriber.fetch()
+            if names == {"speech"}:
+                transcriber.load()
+        except ConflictError as error:
+            if names == {"speech"}:
+                raise
+            _log.warning("recordings will be refused: %s", error)  # all else works without it
+    if names - {"speech", "text"}:
+        warm_up(model if wanted and names & {"features", "exemplars", "worker"} else None)
+
+
+@contextmanager
+def keeping_up(data: Holdings, services: Collection[str]) -> Iterator[None]:
+    """Bring the indexes of these services up to date, and keep them so while the block runs."""
+
+    def keep_text() -> None:
+        data.library.text.search([], data.library.pin().change)
+
+    with ExitStack() as stack:
+        steps: dict[str, Callable[[], None]] = {
+            "index": lambda: keep_indexes(data),
+            "text": keep_text,
+        }
+        for name, step in steps.items():
+            if name in services:
+                # Serving goes on, and says what is wrong: a rebuild by the API may be the cure.
+                with suppress(UnavailableError, StoredFormatError):
+                    step()
+                stack.enter_context(repeating(f"{name} upkeep", step))
+        yield
+
+
+def readiness_of(
+    component: str,
+    data: Holdings | None,
+    inside: Collection[str],
+    remote: Mapping[str, grpc.Channel] | None = None,
+    **more: Check,
+) -> Readiness:
+    """Of a process that runs the services `inside`, and calls the `remote` ones.
+
+    A gateway stays ready when another service is down: it can still tell its callers so.
+    """
+    checks: dict[str, Check] = dict(more)
+    if data:
+        stores: dict[str, Check] = {
+            "record": data.record.pin,
+            "blobs": data.blobs.check,
+            "snapshots": data.snapshots.check,
+            "search": lambda: data.text.read(()),
+        }
+        checks |= {name: stores[name] for one in (component, *inside) for name in _STORES[one]}
+    vital = {"record"} if component == "gateway" else checks.keys() - {"snapshots"}
+    checks |= {name: functools.partial(check_serving, to) for name, to in (remote or {}).items()}
+    return Readiness(component, checks, vital)

@@ -1,0 +1,1 @@
+"""Background work: on threads of a lone server, or on Celery workers."""

@@ -1,0 +1,101 @@
+"""What background work there is, and doing it. Running a task twice does no harm."""
+
+import logging
+import math
+import time
+import zlib
+from contextlib import suppress
+from typing import Any, NamedTuple
+
+from snapfind.errors import BusyError, UnavailableError
+from snapfind.generations.training import Trainer
+from snapfind.holdings import Holdings
+from snapfind.storage.record import Pin
+from snapfind_services.runtime import metrics
+from snapfind_services.runtime.periodic import REST_SECONDS
+from snapfind_services.runtime.tracing import span
+from snapfind_services.work.jobs import run_job
+
+LOCKS = 64  # of each kind of task; two tasks with one lock merely take turns
+OUTAGE_SECONDS = 3.0  # before a task is tried again that found a store down
+KINDS = ("job", "training", "exemplars")
+
+_log = logging.getLogger(__name__)
+
+
+class Task(NamedTuple):
+    kind: str
+    subject: str  # a job's id, a collection or a keyword
+
+    @property
+    def lock(self) -> str:
+        return f"task/{self.kind}/{zlib.crc32(self.subject.encode()) % LOCKS}"
+
+
+class Tasks:
+    """The record says what is left to do. A task stays there until it is done, whoever dies."""
+
+    def __init__(self, data: Holdings) -> None:
+        self._data = data
+        self._trainers: dict[str, Trainer[Any]] = {
+            "catalog": data.trainer,
+            "library": data.library.trainer,
+        }
+        self._resting: dict[Task, float] = {}
+        self._settled: tuple[Pin | None, float] = (None, -math.inf)  # no training was due then
+        self._surveyed = 0
+        for kind in KINDS:
+            for outcome in ("ok", "error"):
+                metrics.TASKS.labels(kind, outcome)
+
+    def pending(self) -> list[Task]:
+        """Those that nobody is doing, the most urgent first."""
+        data, moment = self._data, time.monotonic()
+        if (fitted := data.library.pin().generation) != self._surveyed:
+            data.gallery.request_frequent()
+            self._surveyed = fitted
+        found = {
+            "job": data.jobs.next_of_each_kind(),
+            "training": self._outgrown(),
+            "exemplars": data.gallery.waiting(),
+        }
+        for kind, subjects in found.items():
+            waiting = len(data.jobs.unfinished()) if kind == "job" and subjects else len(subjects)
+            metrics.TASKS_WAITING.labels(kind).set(waiting)
+        self._resting = {task: end for task, end in list(self._resting.items()) if end > moment}
+        tasks = (Task(kind, subject) for kind in KINDS for subject in found[kind])
+        return [t for t in tasks if t not in self._resting and not data.record.is_locked(t.lock)]
+
+    def run(self, task: Task) -> None:
+        try:
+            # Long enough to outlast another's look at whether it is locked.
+            with suppress(BusyError), self._data.record.lock(task.lock, 0.2):
+                with metrics.TASK_SECONDS.labels(task.kind).time():
+                    self._do(task)
+                metrics.TASKS.labels(task.kind, "ok").inc()
+        except Exception as error:
+            outage = isinstance(error, UnavailableError)
+            self._resting[task] = time.monotonic() + (OUTAGE_SECONDS if outage else REST_SECONDS)
+            metrics.TASKS.labels(task.kind, "error").inc()
+            _log.error("%s failed, and will run again: %s", task.kind, error, exc_info=not outage)
+
+    def _do(self, task: Task) -> None:
+        if task.kind == "job":
+            job = self._data.jobs.get(task.subject)
+            with span(job.kind, {"traceparent": job.trace}):
+                run_job(self._data, job)
+            return
+        with span(task.kind, {}):
+            if task.kind == "training":
+                self._trainers[task.subject].keep_up(wait=False)
+            elif task.subject in self._data.gallery.waiting():
+                self._data.gallery.make(task.subject)
+
+    def _outgrown(self) -> list[str]:
+        """Counting images takes time, so it is done only after a change, and now and then."""
+        record, (seen, then) = self._data.record, self._settled
+        if (pin := record.pin()) == seen and time.monotonic() < then + REST_SECONDS:
+            return []
+        due = [name for name, one in self._trainers.items() if one.due() or one.replaced()]
+        self._settled = (None if due else pin, time.monotonic())
+        return [name for name in due if not record.is_locked(self._trainers[name].lock)]

@@ -1,0 +1,38 @@
+"""Clusters of their own for tests, on shared servers."""
+
+import secrets
+
+import psycopg
+
+from snapfind.cluster import Cluster
+from snapfind.data_folder import DataFolder
+from snapfind_services.cluster.stack import settings_of
+from snapfind_services.settings import Settings
+
+
+def fresh_settings(stores):
+    """The SNAPFIND_* variables of an empty, migrated cluster."""
+    name, url = f"t{secrets.token_hex(6)}", stores.settings["SNAPFIND_DATABASE_URL"]
+    with psycopg.connect(url, autocommit=True) as connection:
+        connection.execute(f"CREATE DATABASE {name}")
+    settings = stores.settings | {
+        "SNAPFIND_DATABASE_URL": f"{url.rpartition('/')[0]}/{name}",
+        "SNAPFIND_BLOBS_URL": f"{stores.settings['SNAPFIND_BLOBS_URL']}/{name}",
+        "SNAPFIND_NAMESPACE": name,
+    }
+    with open_cluster(settings) as cluster:
+        cluster.migrate()
+    return settings
+
+
+def open_cluster(settings):
+    cluster = Cluster(settings_of(settings), Settings().model)
+    cluster.settings = settings
+    return cluster
+
+
+def reopened(data):
+    """The same holdings, as another process would have them."""
+    if isinstance(data, DataFolder):
+        return DataFolder(data.path, Settings().model)
+    return open_cluster(data.settings)
