@@ -10,10 +10,16 @@ AUDIO_SECONDS = 30
 REQUEST_BYTES = IMAGE_BYTES * 4 // 3 + MEGABYTE
 JSON_BYTES = 4 * MEGABYTE  # an HTTP request without an image
 TABLE_BYTES = 512 * MEGABYTE
+TABLE_ROWS = 1_048_576  # as many as a spreadsheet holds
+TABLE_COLUMNS = 16_384  # likewise
+ROW_LENGTH = 8_000_000  # characters
+WORKBOOK_TEXT_BYTES = 64 * MEGABYTE  # unpacked, of all but its sheets and pictures
+DOWNLOAD_SECONDS = 120  # for one attempt at one image
+REDIRECTS = 5
 
 PART_BYTES = 32 * MEGABYTE  # of an uploaded file
 PARTS = 512
-ARCHIVE_MEMBERS = 500_000
+ARCHIVE_MEMBERS = 200_000
 ARCHIVE_EXPANSION = 4  # times its size, on top of TABLE_BYTES
 WAITING_JOBS = 100
 JOB_NOTES = 1_000  # of each kind

@@ -25,6 +25,8 @@ _TABLES = {
     schema.offers: None,
     schema.reviews: None,
     schema.photos: ("photo", "photo_id"),
+    schema.image_sources: None,
+    schema.retired_products: None,
     schema.exemplar_keywords: None,
     schema.exemplars: None,
 }

@@ -46,6 +46,9 @@ class Settings(BaseSettings, ClusterAddresses):
     tasks: PositiveInt = 2  # background tasks in progress at once
     deadline_seconds: PositiveFloat = 30  # the longest a call may take
 
+    # Hosts, addresses and networks, not public, from which imports may fetch images; with commas.
+    allow_hosts: str = ""
+
     tls_cert: FilePath | None = None
     tls_key: FilePath | None = None
     metrics_port: int | None = Field(None, ge=0, le=65535)

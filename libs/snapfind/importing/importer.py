@@ -1,129 +1,202 @@
 """Storing what a source lists. Running it again changes only what differs."""
 
 import itertools
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
-from pathlib import Path
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import replace
+from typing import TypeVar
 
-from snapfind.catalog.models import ReferenceImage
-from snapfind.catalog.pictured import sha256
-from snapfind.embedding.layout import pack_vectors
-from snapfind.errors import AlreadyExistsError, SnapfindError
-from snapfind.features.extraction import REFERENCE, extract
+from snapfind.catalog.collection import Collection, R
+from snapfind.errors import NotFoundError, SnapfindError
 from snapfind.holdings import Holdings
-from snapfind.imaging.decoding import decode, read_image_file
-from snapfind.importing.sources import Failure, Listing, Source
-from snapfind.parallel import CORES, parallel_map
+from snapfind.importing import retiring
+from snapfind.importing.fetching import BATCH
+from snapfind.importing.image_importer import import_images
+from snapfind.importing.listings import Failure, Listing, Source, Statement
+from snapfind.importing.offers import NoCurrencyError, ProductOffers, place_quotes
+from snapfind.importing.options import DEFAULTS, Options
+from snapfind.importing.summary import Summary
+from snapfind.storage.record import Write
 
-# Rows in one commit. Trades the wait for the disk against how long other writers are held up.
-BATCH = 64
+__all__ = ["Summary", "import_source"]
 
-
-@dataclass
-class Summary:
-    products_created: int = 0
-    products_updated: int = 0
-    products_unchanged: int = 0
-    images_unchanged: int = 0
-    failures: list[Failure] = field(default_factory=list)
-    # Each new image, with where it was listed.
-    added: list[tuple[str, ReferenceImage]] = field(default_factory=list, compare=False)
-
-    @property
-    def counts(self) -> dict[str, int]:
-        plain = {name: count for name, count in vars(self).items() if isinstance(count, int)}
-        return plain | {"images_added": len(self.added), "failed": len(self.failures)}
-
-
-@dataclass(frozen=True)
-class _File:
-    product_id: str
-    path: Path
-    source: str
-    stored: frozenset[str]  # the digests of the product's images
+_Item = TypeVar("_Item")
 
 
 def import_source(
-    data: Holdings, source: Source, advance: Callable[[], object] = lambda: None
+    data: Holdings,
+    source: Source,
+    advance: Callable[[], object] = lambda: None,
+    options: Options = DEFAULTS,
 ) -> Summary:
     """Store products, then images, calling `advance` after each image. A bad one stops nothing."""
-    summary = Summary(failures=list(source.failures))
-    listings, files = iter(source.listings.values()), list[_File]()
-    while products := list(itertools.islice(listings, BATCH)):
-        files += _store_products(data, products, summary)
-
-    embed = data.record.pin().embedded
-
-    def stage(file: _File) -> tuple[_File, ReferenceImage | Failure | None]:
-        try:
-            return file, _stage(data, file, embed=embed)
-        except SnapfindError as error:
-            return file, Failure(file.source, str(error))
-
-    def staged() -> Iterator[tuple[_File, ReferenceImage]]:
-        # Twice the cores, since each worker spends part of its time waiting for the disk.
-        for file, outcome in parallel_map(stage, files, ahead=BATCH, workers=2 * CORES):
-            advance()
-            if isinstance(outcome, ReferenceImage):
-                yield file, outcome
-            elif outcome:
-                summary.failures.append(outcome)
-            else:
-                summary.images_unchanged += 1
-
-    ready = staged()
-    while images := list(itertools.islice(ready, BATCH)):
-        _store_images(data, images, summary)
+    summary = Summary(list(source.failures), dry_run=options.dry_run)
+    missing = []
+    if options.sync:
+        allowed = options.allow_mass_removal or options.dry_run
+        missing = retiring.missing_products(data, source, allow_mass_removal=allowed)
+    rows = _Rows(data, source, options, summary)
+    rows.store_stores()
+    listings = rows.store_listings(source.listings.values())
+    rows.store_unplaced()
+    rows.report_currencies()
+    import_images(data, [(one, rows.is_whole(one)) for one in listings], options, summary, advance)
+    rows.retire(missing)
     return summary
 
 
-def _store_products(data: Holdings, listings: list[Listing], summary: Summary) -> list[_File]:
-    files: list[_File] = []
-    with data.record.writing() as write:
-        for listing in listings:
-            try:
-                listing.product(None)  # an id that is not valid cannot even be looked up
-                stored = data.products.find(write.connection, listing.product_id)
-                product = listing.product(stored)
-                if stored is None:
-                    data.products.insert(write, product)
-                    summary.products_created += 1
-                elif product != stored:
-                    data.products.replace(write, product)
-                    summary.products_updated += 1
-                else:
-                    summary.products_unchanged += 1
-            except SnapfindError as error:
-                summary.failures.append(Failure(listing.source, str(error)))
-                continue
-            digests = frozenset(data.images.of(write.connection, product.product_id).values())
-            files += (
-                _File(product.product_id, *image, digests) for image in listing.images.items()
+class _UndoError(Exception):
+    """Ends a dry run's transaction."""
+
+
+class _Rows:
+    """Everything but images. A dry run takes the same steps, and undoes each batch."""
+
+    def __init__(self, data: Holdings, source: Source, options: Options, summary: Summary) -> None:
+        self._data, self._source, self._options, self._summary = data, source, options, summary
+        self._without_currency: list[str] = []
+
+    def is_whole(self, listing: Listing) -> bool:
+        """Whether what it leaves out has been withdrawn, and is not merely unreadable."""
+        sound = self._source.flawed.isdisjoint(("", listing.product_id))
+        return sound and (listing.whole or (self._options.sync and bool(listing.origin)))
+
+    def store_stores(self) -> None:
+        for batch in _batches(self._source.stores.values()):
+            with self._writing() as write:
+                for said in batch:
+                    with self._reporting(said.source):
+                        self._summary.count("store", *self._store(write, said))
+
+    def store_listings(self, listings: Iterable[Listing]) -> list[Listing]:
+        """Returns those whose product could be stored."""
+        stored = []
+        for batch in _batches(listings):
+            with self._writing() as write:
+                if self._options.dry_run:
+                    named = {quote.store_id for listing in batch for quote in listing.quotes}
+                    for name in named & self._source.stores.keys():
+                        self._store(write, self._source.stores[name])
+                for listing in batch:
+                    rows = [quote.source for quote in listing.quotes]
+                    rows += (review.source for review in listing.reviews.values())
+                    with self._reporting(*dict.fromkeys([listing.source, *rows])):
+                        self._product(write, listing)
+                        stored.append(listing)
+                        self._offers(write, listing)
+                        self._reviews(write, listing)
+        return stored
+
+    def store_unplaced(self) -> None:
+        if not self._source.unplaced:
+            return
+        with self._data.record.reading() as connection:
+            placed, failures = place_quotes(connection, self._source.unplaced)
+        self._summary.failures += failures
+        found = Source()
+        for product_id, sku, quote in placed:
+            found.listing(product_id, quote.source).quotes.append(replace(quote, sku=sku))
+        self.store_listings(found.listings.values())
+
+    def report_currencies(self) -> None:
+        """One cause, and one remedy, for what may be every row of the file."""
+        if rows := self._without_currency:
+            more = f", nor have those of {len(rows) - 1} more rows" if rows[1:] else ""
+            cause = f"the price has no currency{more}; give one, as in --currency EUR"
+            self._summary.failures.append(Failure(rows[0], cause))
+
+    def retire(self, missing: list[str]) -> None:
+        if missing and "" in self._source.flawed:
+            cause = f"none of {len(missing)} products is retired: a bad row may be that of any"
+            self._summary.failures.append(Failure("sync", cause))
+            return
+        for batch in _batches(missing):
+            with self._writing() as write:
+                for product_id in batch:
+                    retiring.retire(self._data, write, product_id)
+                    self._summary.count("product", "retired", product_id)
+
+    def _store(self, write: Write, said: Statement) -> tuple[str, str]:
+        stores, name = self._data.stores, said.fields["store_id"]
+        stored = stores.find(write.connection, name)
+        store = stores.model.checked(dict(stored or {"name": name}) | said.fields)
+        return _put(write, stores, store, stored), name
+
+    def _product(self, write: Write, listing: Listing) -> None:
+        name = listing.product_id
+        listing.product(None)  # an id that is not valid cannot even be looked up
+        stored = self._data.products.find(write.connection, name)
+        if not stored and not listing.origin:
+            raise NotFoundError(
+                f"there is no product {name!r}, and no row gives it a name or image"
             )
-    return files
+        product = listing.product(stored)
+        returns = stored and listing.origin and retiring.reinstate(write, name)
+        if returns and "published" not in listing.fields:
+            product = product.model_copy(update={"published": True})
+        outcome = _put(write, self._data.products, product, stored)
+        if listing.origin or outcome != "unchanged":
+            self._summary.count("product", outcome, name)
+
+    def _offers(self, write: Write, listing: Listing) -> None:
+        if not listing.quotes:
+            return
+        offers, name = ProductOffers(write.connection, listing.product_id), listing.product_id
+        troubles = len(self._summary.failures) + len(self._without_currency)
+        done = set()
+        for quote in listing.quotes:
+            with self._reporting(quote.source):
+                if (offer := offers.quoted(quote)).offer_id not in done:
+                    stored = offers.stored.get(offer.offer_id)
+                    outcome = _put(write, self._data.offers, offer, stored)
+                    self._summary.count("offer", outcome, f"{offer.offer_id} of {name}")
+                    done.add(offer.offer_id)
+        sound = troubles == len(self._summary.failures) + len(self._without_currency)
+        for offer in offers.withdrawn() if sound and self.is_whole(listing) else ():
+            self._data.offers.replace(write, offer)
+            self._summary.count("offer", "updated", f"{offer.offer_id} of {name}")
+
+    def _reviews(self, write: Write, listing: Listing) -> None:
+        reviews, name = self._data.reviews, listing.product_id
+        for review_id, said in listing.reviews.items():
+            stored = reviews.find(write.connection, name, review_id)
+            review = reviews.model.checked(dict(stored or {}) | said.fields)
+            outcome = _put(write, reviews, review, stored)
+            if outcome != "unchanged" and review.create_time:  # which the record stamps otherwise
+                row = reviews.table.update().filter_by(product_id=name, review_id=review_id)
+                write.connection.execute(
+                    row.values(create_time=review.create_time.replace(tzinfo=None))
+                )
+            self._summary.count("review", outcome, f"{review_id} of {name}")
+
+    @contextmanager
+    def _writing(self) -> Iterator[Write]:
+        with suppress(_UndoError), self._data.record.writing() as write:
+            yield write
+            if self._options.dry_run:
+                raise _UndoError
+
+    @contextmanager
+    def _reporting(self, *sources: str) -> Iterator[None]:
+        try:
+            yield
+        except NoCurrencyError:
+            self._without_currency += sources
+        except SnapfindError as error:
+            self._summary.failures += (Failure(source, str(error)) for source in sources)
 
 
-def _stage(data: Holdings, file: _File, *, embed: bool) -> ReferenceImage | None:
-    image = read_image_file(file.path)
-    if sha256(image) in file.stored:
-        return None
-    picture = decode(image)
-    features = extract(picture.pixels, REFERENCE).to_bytes()
-    embedding = pack_vectors(data.model.embed(picture.pixels)) if embed else b""
-    title = file.path.name.encode(errors="replace").decode()
-    return data.images.stage(
-        {"product_id": file.product_id, "title": title}, image, picture.frame, features, embedding
-    )
+def _put(write: Write, collection: Collection[R], resource: R, stored: R | None) -> str:
+    if stored is None:
+        collection.insert(write, resource)
+        return "created"
+    if resource != stored:
+        collection.replace(write, resource)
+        return "updated"
+    return "unchanged"
 
 
-def _store_images(
-    data: Holdings, images: list[tuple[_File, ReferenceImage]], summary: Summary
-) -> None:
-    with data.record.writing() as write:
-        for file, image in images:
-            try:
-                summary.added.append((file.source, data.images.insert(write, image)))
-            except AlreadyExistsError:  # the same picture under another name
-                summary.images_unchanged += 1
-            except SnapfindError as error:
-                summary.failures.append(Failure(file.source, str(error)))
+def _batches(items: Iterable[_Item]) -> Iterator[list[_Item]]:
+    rest = iter(items)
+    while batch := list(itertools.islice(rest, BATCH)):
+        yield batch

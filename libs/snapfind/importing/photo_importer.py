@@ -4,18 +4,22 @@ import itertools
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
-from snapfind.catalog.pictured import sha256
 from snapfind.errors import ConflictError, SnapfindError
 from snapfind.imaging.captions import embedded_fields
-from snapfind.imaging.decoding import decode, read_image_file
-from snapfind.importing.importer import BATCH
+from snapfind.imaging.decoding import decode
+from snapfind.importing.fetching import BATCH, Fetcher
+from snapfind.importing.listings import Failure
+from snapfind.importing.options import DEFAULTS, Options
 from snapfind.importing.photo_sources import PhotoListing
-from snapfind.importing.sources import Failure
+from snapfind.importing.provenance import Provenance, note, recall, source_key
 from snapfind.library.blobs import packed
 from snapfind.library.features import describe
 from snapfind.library.library import Library
 from snapfind.library.photos import Photo
-from snapfind.parallel import CORES, parallel_map
+
+_OWNER = "photo_id"
+# The photo as it is to be stored, as it is now, and what is new of its download.
+_Prepared = tuple[Photo, Photo | None, Provenance | None]
 
 
 @dataclass
@@ -32,20 +36,22 @@ class PhotoSummary:
 
 
 def import_photos(
-    library: Library, listings: Sequence[PhotoListing], advance: Callable[[], object] = lambda: None
+    library: Library,
+    listings: Sequence[PhotoListing],
+    advance: Callable[[], object] = lambda: None,
+    options: Options = DEFAULTS,
 ) -> PhotoSummary:
     """Call `advance` after each photo. A bad one stops nothing."""
-    summary, photos = PhotoSummary(), library.photos
+    summary, photos, fetcher = PhotoSummary(), library.photos, Fetcher(options)
 
-    def prepare(listing: PhotoListing) -> tuple[Photo, Photo | None] | Failure:
+    def prepare(listing: PhotoListing) -> _Prepared | Failure:
         try:
-            return _prepare(library, listing)
+            return _prepare(library, fetcher, listing)
         except SnapfindError as error:
             return Failure(listing.source, str(error))
 
-    prepared = zip(
-        listings, parallel_map(prepare, listings, ahead=BATCH, workers=2 * CORES), strict=True
-    )
+    remote = any(listing.image.is_remote for listing in listings)
+    prepared = zip(listings, fetcher.map(prepare, listings, remote=remote), strict=True)
     while batch := list(itertools.islice(prepared, BATCH)):
         with library.record.writing() as write:
             for listing, outcome in batch:
@@ -53,7 +59,7 @@ def import_photos(
                 if isinstance(outcome, Failure):
                     summary.failures.append(outcome)
                     continue
-                photo, stored = outcome
+                photo, stored, provenance = outcome
                 try:
                     if stored is None:
                         photos.insert(write, photo)
@@ -63,27 +69,34 @@ def import_photos(
                         summary.updated += 1
                     else:
                         summary.unchanged += 1
+                    if provenance:
+                        photos.require(write.connection, photo.photo_id)
+                        note(write.connection, _OWNER, photo.photo_id, provenance)
                 except SnapfindError as error:
                     summary.failures.append(Failure(listing.source, str(error)))
     return summary
 
 
-def _prepare(library: Library, listing: PhotoListing) -> tuple[Photo, Photo | None]:
-    """The photo as it is to be stored, and as it is now."""
-    image = read_image_file(listing.path)
+def _prepare(library: Library, fetcher: Fetcher, listing: PhotoListing) -> _Prepared:
     name = Photo.checked(
         {"sha256": "", "width": 0, "height": 0, "reference": 0, **listing.fields}
     ).photo_id
+    key, remote = source_key(_OWNER, name, listing.image), listing.image.is_remote
     with library.record.reading() as connection:
         stored = library.photos.find(connection, name)
+        recalled = recall(connection, _OWNER, name) if stored and remote else []
+    known = next((old for old in recalled if old.source == key), None)
+    image, provenance = fetcher.fetch(listing.image, key, "table", known)
+    news = provenance if remote and provenance != known else None
     if stored is None:
-        picture = decode(image)
-        derived = packed(*describe(library.model, picture.pixels))
+        with fetcher.computing:
+            picture = decode(image := image or b"")
+            derived = packed(*describe(library.model, picture.pixels))
         fields = embedded_fields(image) | listing.fields
-        return library.photos.stage(fields, image, picture.frame, *derived), None
+        return library.photos.stage(fields, image, picture.frame, *derived), None, news
     # Two cameras both have an IMG_0001.JPG, and neither may quietly replace the other's.
-    if stored.sha256 != sha256(image):
+    if stored.sha256 != provenance.sha256:
         raise ConflictError(
             f"the library has another picture as {name!r}; delete it, or give this one another id"
         )
-    return Photo.checked(dict(stored) | listing.fields), stored
+    return Photo.checked(dict(stored) | listing.fields), stored, news

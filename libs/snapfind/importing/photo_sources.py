@@ -1,66 +1,78 @@
-"""What a CSV file or a folder lists for the photo library."""
+"""What a table or a folder lists for the photo library."""
 
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from snapfind.errors import InvalidInputError
-from snapfind.importing.sources import IMAGE_SUFFIXES, Failure, image_files
-from snapfind.importing.table import beside, items, read_table
+from snapfind.importing.files.cells import items
+from snapfind.importing.gathering import position_of
+from snapfind.importing.listings import Failure, ListedImage
+from snapfind.importing.locating import Locator
+from snapfind.importing.sources import IMAGE_SUFFIXES, image_files, named_tables
+from snapfind.importing.table import Layout, Row, Tables, spelled
 
+PHOTO_TABLES = ("photos",)
 _TEXTS = ("title", "description", "place")
-ALIASES = {
-    **{name: name for name in (*_TEXTS, "photo_id", "tags", "latitude", "longitude")},
-    **dict.fromkeys(("image_path", "image_file", "file"), "image"),
-    "caption": "description",
-    "keywords": "tags",
-    "location": "place",
-}
+_LAYOUT = Layout(
+    ["image"],
+    spelled(
+        *("photo_id", "title", "latitude", "longitude"),
+        image="image_path image_file image_url file",
+        description="caption",
+        tags="keywords",
+        place="location",
+    ),
+)
 
 
 @dataclass(frozen=True)
 class PhotoListing:
     source: str
-    path: Path
+    image: ListedImage
     fields: dict[str, Any]  # what is not mentioned keeps its stored value
 
 
-def read_photos(path: Path) -> tuple[list[PhotoListing], list[Failure]]:
-    """A photo's id is its path in the folder or as the CSV gives it, unless it has a photo_id."""
+def read_photos(path: Path, root: Path | None = None) -> tuple[list[PhotoListing], list[Failure]]:
+    """A photo's id is its path in the folder or as the table gives it, unless it has a photo_id.
+
+    No image outside `root` is read, if that is given.
+    """
     if path.is_dir():
-        path = next((file for file in path.iterdir() if file.name.lower() == "photos.csv"), path)
-    if path.is_dir():
-        named = ((file, file.relative_to(path).as_posix()) for file in image_files(path))
-        listings, failures = (
-            [PhotoListing(str(f), f, {"photo_id": n}) for f, n in named],
-            list[Failure](),
-        )
-    elif path.suffix.lower() in IMAGE_SUFFIXES:
-        listings, failures = [PhotoListing(str(path), path, {"photo_id": path.name})], []
+        path = next(iter(named_tables(path, PHOTO_TABLES)), path)
+    locator = Locator(path.parent, root)
+    if path.is_dir() or path.suffix.lower() in IMAGE_SUFFIXES:
+        folder, files = (path, image_files(path)) if path.is_dir() else (path.parent, iter([path]))
+        named = ((file, {"photo_id": file.relative_to(folder).as_posix()}) for file in files)
+        listings = [PhotoListing(str(file), locator.file(file), name) for file, name in named]
+        failures = list[Failure]()
     else:
-        listings, failures = _read_csv(path)
+        listings, failures = _read_tables(path, locator)
     if not listings and not failures:
         raise InvalidInputError(f"{path}: no photos found")
     return listings, failures
 
 
-def _read_csv(path: Path) -> tuple[list[PhotoListing], list[Failure]]:
+def _read_tables(path: Path, locator: Locator) -> tuple[list[PhotoListing], list[Failure]]:
     listings, failures = dict[str, PhotoListing](), list[Failure]()
-    for row in read_table(path, ["image"], ALIASES):
-        cells, where = row.cells, f"{path}, line {row.line}"
-        image = cells.get("image", "").replace("\\", "/")
-        fields: dict[str, Any] = {name: cells[name] for name in _TEXTS if name in cells}
-        fields["photo_id"] = name = cells.get("photo_id", image)
-        if "tags" in cells:
-            fields["tags"] = items(cells["tags"])
-        if position := {
-            k: cells[k].replace(",", ".") for k in ("latitude", "longitude") if k in cells
-        }:
-            fields["position"] = position
-        if not image:
-            failures.append(Failure(where, row.error or "the image is empty"))
-        elif name in listings:
-            failures.append(Failure(where, f"the photo {name!r} is already listed further up"))
-        else:
-            listings[name] = PhotoListing(f"{where}: {image}", beside(path, image), fields)
+    for table in Tables(path, [_LAYOUT], "image"):
+        for row in table.rows:
+            try:
+                listing = _listing(row, table.where(row), locator)
+                if listings.setdefault(name := listing.fields["photo_id"], listing) is not listing:
+                    raise InvalidInputError(f"the photo {name!r} is already listed further up")
+            except InvalidInputError as error:
+                failures.append(Failure(table.where(row), str(error)))
     return list(listings.values()), failures
+
+
+def _listing(row: Row, where: str, locator: Locator) -> PhotoListing:
+    cells = row.cells
+    if row.error or "image" not in cells:
+        raise InvalidInputError(row.error or "the image is empty")
+    image = cells["image"].replace("\\", "/")
+    fields: dict[str, Any] = {name: cells[name] for name in _TEXTS if name in cells}
+    fields |= {"photo_id": cells.get("photo_id", image), **position_of(cells)}
+    if "tags" in cells:
+        fields["tags"] = items(cells["tags"])
+    return PhotoListing(f"{where}: {image}", locator.image(image), fields)

@@ -8,28 +8,40 @@ import sqlalchemy as sa
 from snapfind.errors import NotFoundError
 from snapfind.holdings import Holdings
 from snapfind.importing.importer import Summary, import_source
+from snapfind.importing.listings import Failure, Source
+from snapfind.importing.options import DEFAULTS, Options
 from snapfind.importing.photo_importer import PhotoSummary, import_photos
 from snapfind.importing.photo_sources import PhotoListing
-from snapfind.importing.sources import Failure, Source
+from snapfind.importing.retiring import missing_products
 from snapfind.jobs.progress import Progress
 from snapfind.parallel import parallel_map
 from snapfind.storage.schema import reference_images
 
 
-def run_import(data: Holdings, source: Source, progress: Progress, *, auto: bool) -> Summary:
-    """Without `auto` nothing is downloaded, and a new catalog does without the model.
+def run_import(
+    data: Holdings, source: Source, progress: Progress, *, auto: bool, options: Options = DEFAULTS
+) -> Summary:
+    """Without `auto` no model is downloaded, and a new catalog does without the model.
 
     A catalog that already uses the model keeps it, so that its answers do not quietly get worse.
     """
+    images = sum(len(listing.pictures) for listing in source.listings.values())
+    if options.dry_run:
+        with progress("Checking", images) as advance:
+            return import_source(data, source, advance, options)
+    if options.sync:  # a refusal comes before any change
+        missing_products(data, source, allow_mass_removal=options.allow_mass_removal)
+    if not any(listing.origin for listing in source.listings.values()):
+        with progress("Importing", 0):  # prices, stock, stores and reviews need no model
+            return import_source(data, source, options=options)
     if not auto and data.record.pin().embedded and not data.images.count():
         data.trainer.retrain(embedded=False)
     embedded = data.record.pin().embedded
     if auto or embedded:
         data.model.fetch(download=auto)
         data.model.image_tower()  # a damaged file is one error, not one for each image
-    images = sum(len(listing.images) for listing in source.listings.values())
     with progress("Importing", images) as advance:
-        done = import_source(data, source, advance)
+        done = import_source(data, source, advance, options)
     if auto and not embedded:
         _embed_all(data, progress)
     with progress("Indexing", 0):
@@ -40,13 +52,16 @@ def run_import(data: Holdings, source: Source, progress: Progress, *, auto: bool
 
 
 def run_photo_import(
-    data: Holdings, listed: tuple[Sequence[PhotoListing], Sequence[Failure]], progress: Progress
+    data: Holdings,
+    listed: tuple[Sequence[PhotoListing], Sequence[Failure]],
+    progress: Progress,
+    options: Options = DEFAULTS,
 ) -> PhotoSummary:
     listings, failures = listed
     data.model.fetch()
     data.model.image_tower()
     with progress("Importing", len(listings)) as advance:
-        done = import_photos(data.library, listings, advance)
+        done = import_photos(data.library, listings, advance, options)
     done.failures[:0] = failures
     with progress("Indexing", 0):
         data.library.keep_up()

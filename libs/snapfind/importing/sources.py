@@ -1,150 +1,104 @@
-"""What a catalog file or folder lists: products, and the image files of each."""
+"""What a catalog file or folder lists."""
 
-import re
 from collections.abc import Iterator
-from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
 
-from snapfind.catalog.models import Product
 from snapfind.errors import InvalidInputError
-from snapfind.importing.table import Row, beside, items, read_table
+from snapfind.importing.formats import own
+from snapfind.importing.formats.merchant import MERCHANT
+from snapfind.importing.formats.shopify import SHOPIFY
+from snapfind.importing.formats.vision import VISION
+from snapfind.importing.formats.woocommerce import WOOCOMMERCE
+from snapfind.importing.gathering import Gathering
+from snapfind.importing.listings import Failure, Source
+from snapfind.importing.locating import Locator
+from snapfind.importing.prices import currency_code
+from snapfind.importing.table import TABLE_SUFFIXES, Table, Tables
 
-TEXT_COLUMNS = ("name", "description", "category", "link")
-ALIASES = {
-    **{name: name for name in (*TEXT_COLUMNS, "image", "labels", "published", "sku", "barcode")},
-    "image_path": "image",
-    "image_file": "image",
-    "product_name": "name",
-}
+__all__ = ["IMAGE_SUFFIXES", "Source", "image_files", "is_hidden", "named_tables", "read_source"]
+
 IMAGE_SUFFIXES = frozenset(
-    {
-        ".jpg",
-        ".jpeg",
-        ".jfif",
-        ".mpo",
-        ".png",
-        ".webp",
-        ".avif",
-        ".heic",
-        ".heif",
-        ".gif",
-        ".bmp",
-        ".tif",
-        ".tiff",
-    }
+    {".jpg", ".jpeg", ".jfif", ".mpo", ".png", ".webp", ".avif", ".heic", ".heif"}
+    | {".gif", ".bmp", ".tif", ".tiff"}
 )
+PRODUCT_TABLES = ("catalog", "products")
+OTHER_TABLES = ("stores", "offers", "reviews")
+# A header is taken for the first that it fits.
+_FORMATS = {
+    kind.layout: kind
+    for kind in (
+        *(SHOPIFY, WOOCOMMERCE, VISION, own.PRODUCTS),
+        *(MERCHANT, own.PRODUCTS_BY_ID, own.PRICE_LIST),
+    )
+}
+_WANTED = "product_id, or those of a Shopify, WooCommerce or Google export"
 
 
-@dataclass(frozen=True)
-class Failure:
-    """One input that was left out."""
+def read_source(
+    path: Path, currency: str = "", decimal: str = "", root: Path | None = None
+) -> Source:
+    """Read a table or a folder, and no image outside `root`, if that is given.
 
-    source: str
-    cause: str
-
-
-@dataclass
-class Listing:
-    """What is said of one product. A field that is not mentioned keeps its stored value."""
-
-    product_id: str
-    source: str
-    fields: dict[str, Any] = field(default_factory=dict)
-    variants: dict[str, dict[str, str]] = field(default_factory=dict)  # by SKU
-    images: dict[Path, str] = field(default_factory=dict)  # each with where it was listed
-
-    def product(self, stored: Product | None) -> Product:
-        """The product as it is to be stored."""
-        before: dict[str, Any] = stored.model_dump() if stored else {"name": self.product_id}
-        variants = {variant["sku"]: variant for variant in before.get("variants", ())}
-        for sku, said in self.variants.items():
-            variants[sku] = {**variants.get(sku, {}), **said}
-        return Product.checked(
-            {
-                **before,
-                **self.fields,
-                "product_id": self.product_id,
-                "variants": list(variants.values()),
-            }
-        )
-
-
-@dataclass
-class Source:
-    listings: dict[str, Listing] = field(default_factory=dict)
-    failures: list[Failure] = field(default_factory=list)
-    ignored_columns: set[str] = field(default_factory=set)
-
-    def listing(self, product_id: str, source: str) -> Listing:
-        return self.listings.setdefault(product_id, Listing(product_id, source))
-
-
-def read_source(path: Path) -> Source:
-    """Read a CSV file, or a folder of products."""
-    source = _read_folder(path) if path.is_dir() else _read_csv(path)
-    if not source.listings and not source.failures:
+    `currency` is that of prices without one, and `decimal` their mark, "." or ",".
+    """
+    source, currency = Source(), currency_code(currency)
+    locator = Locator(path if path.is_dir() else path.parent, root)
+    gathering = Gathering(source, locator, currency, decimal)
+    files = [path]
+    if path.is_dir():
+        files = named_tables(path, PRODUCT_TABLES)
+        if not files:  # with one, its subfolders are not products
+            _read_folder(source, path, locator)
+        files += named_tables(path, OTHER_TABLES)
+    for file in files:
+        tables = Tables(file, [own.STORES, own.REVIEWS, *_FORMATS], _WANTED)
+        for table in tables:
+            _read_table(gathering, table)
+        source.ignored_columns.update(tables.skipped)
+    if not (source.listings or source.stores or source.unplaced or source.failures):
         raise InvalidInputError(f"{path}: no products found")
     return source
 
 
-def _read_csv(path: Path) -> Source:
-    source = Source()
-    for row in read_table(path, ["product_id"], ALIASES):
-        where = f"{path}, line {row.line}"
-        source.ignored_columns |= row.cells.keys() - {"product_id", "", *ALIASES}
+def _read_table(gathering: Gathering, table: Table) -> None:
+    source, kind, quoting = gathering.source, _FORMATS.get(table.layout), own.is_quoting(table)
+    source.ignored_columns |= set(table.columns) - table.layout.known - {""}
+    for row in kind.rows(table) if kind else table.rows:
+        where = table.where(row)
         try:
-            _add_row(source, row, path, where)
+            if row.error:
+                raise InvalidInputError(row.error)
+            if kind:
+                gathering.product(row.cells, where, kind, quoting=quoting)
+            elif table.layout is own.STORES:
+                gathering.store(row.cells, where)
+            else:
+                gathering.review(row.cells, where)
         except InvalidInputError as error:
             source.failures.append(Failure(where, str(error)))
-    return source
+            if kind:
+                name = row.cells.get("product_id", "")
+                source.flawed.add("" if "E+" in name.upper() else name)
 
 
-def _add_row(source: Source, row: Row, path: Path, where: str) -> None:
-    cells = row.cells
-    if "product_id" not in cells:
-        raise InvalidInputError(row.error or "the product_id is empty")
-    said = Listing(cells["product_id"], where)
-    said.fields = {name: cells[name] for name in (*TEXT_COLUMNS, "published") if name in cells}
-    if sku := cells.get("sku", cells.get("barcode")):
-        said.variants[sku] = {"sku": sku} | {n: cells[n] for n in ("barcode",) if n in cells}
-    labels = items(cells.get("labels", ""))
-    product = Product.checked({**dict(said.product(None)), "labels": labels})
-
-    listing = source.listing(product.product_id, where)
-    for name in said.fields:
-        value = getattr(product, name)
-        if (first := listing.fields.get(name, value)) != value:
-            raise InvalidInputError(
-                f"the {name} of {product.product_id!r} is {value!r} here but {first!r} further up; "
-                "rows with one id are one product"
-            )
-    listing.fields |= {name: getattr(product, name) for name in said.fields}
-    if labels:
-        listing.fields["labels"] = list(dict.fromkeys([*listing.fields.get("labels", ()), *labels]))
-    for sku, variant in said.variants.items():
-        listing.variants.setdefault(sku, {}).update(variant)
-    if image := cells.get("image"):
-        if re.match(r"https?://", image, re.IGNORECASE):
-            raise InvalidInputError(f"{image}: an image must be a local file, not an address")
-        listing.images.setdefault(beside(path, image), f"{where}: {image}")
-
-
-def _read_folder(folder: Path) -> Source:
+def _read_folder(source: Source, folder: Path, locator: Locator) -> None:
     """A subfolder is a product with every image below it; a loose image is a product by itself."""
-    for path in folder.iterdir():
-        if path.name.lower() == "catalog.csv":
-            return _read_csv(path)  # its subfolders are not products, then
-    source = Source()
     for path in image_files(folder):
         parts = path.relative_to(folder).parts
         product_id = parts[0] if len(parts) > 1 else path.stem
-        source.listing(product_id.strip(), str(folder / parts[0])).images[path] = str(path)
-    return source
+        listing = source.listing(product_id.strip(), str(folder / parts[0]))
+        listing.origin = "folder"
+        listing.pictures[locator.file(path)] = str(path)
+
+
+def named_tables(folder: Path, names: tuple[str, ...]) -> list[Path]:
+    """The tables in a folder that have one of these names, whatever their kind."""
+    tables = (path for path in sorted(folder.iterdir()) if path.suffix.lower() in TABLE_SUFFIXES)
+    return [path for path in tables if path.stem.lower() in names]
 
 
 def is_hidden(name: str) -> bool:
-    return name.startswith((".", "__MACOSX"))
+    return name.startswith((".", "__MACOSX", "~$"))
 
 
 def image_files(folder: Path) -> Iterator[Path]:

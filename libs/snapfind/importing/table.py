@@ -1,19 +1,34 @@
-"""CSV files as people save them, read by the names of their columns."""
+"""Tables as people save them, in any kind of file, read by the names of their columns."""
 
-import csv
-import io
+import functools
+import itertools
 import re
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from snapfind import limits
-from snapfind.errors import InvalidInputError, TooLargeError
+from snapfind.errors import InvalidInputError
+from snapfind.importing.files.cells import Lines, Records, Several, Unreadable
+from snapfind.importing.files.delimited import SEPARATORS, delimited_lines, split
+from snapfind.importing.files.feed import feed_records
+from snapfind.importing.files.json_lines import json_records
+from snapfind.importing.files.text import (
+    check_row_length,
+    check_rows,
+    decoded,
+    encoding_of,
+    open_text,
+    reading,
+)
+from snapfind.importing.files.workbook import sheets
 
-SEPARATORS = ",;\t|"
+TABLE_SUFFIXES = frozenset({".csv", ".tsv", ".xlsx", ".jsonl", ".ndjson", ".xml"})
 HEADER_LINES = 30  # the header may follow a title, notes and empty rows
 
-csv.field_size_limit(limits.TABLE_BYTES)  # an overlong cell is its row's error, not the file's
+# What keeps a spreadsheet from running a cell as a formula, or from dropping its leading zeros.
+_GUARDED = re.compile(r"""'('*[=+\-@\t\r\n].*)|="([^"]*)\"""", re.DOTALL)
+_FAILED_FORMULAS = frozenset({"#N/A", "#REF!", "#VALUE!", "#NAME?", "#DIV/0!", "#NUM!", "#NULL!"})
 
 
 @dataclass(frozen=True)
@@ -25,32 +40,149 @@ class Row:
     error: str = ""
 
 
+@dataclass(frozen=True, eq=False)
+class Layout:
+    """The columns of a kind of table. Case, spaces and punctuation in their names do not matter."""
+
+    # Each lists columns that together tell this layout; one with a minus must be absent.
+    marks: Sequence[str]
+    columns: Mapping[str, str]  # the name of each spelling
+    repeated: Sequence[str] = ()  # those that several columns may give
+    # For a file without a header: the names of a row's cells, if it is a row of this layout.
+    unnamed: Callable[[list[str]], list[str] | None] = lambda _: None
+
+    @functools.cached_property
+    def known(self) -> frozenset[str]:
+        return frozenset(self.columns.values())
+
+    @functools.cached_property
+    def _names(self) -> dict[str, str]:
+        spellings = {name: name for name in self.known} | dict(self.columns)
+        return {spelling.replace("_", ""): name for spelling, name in spellings.items()}
+
+    def names(self, header: Iterable[str]) -> list[str]:
+        return [self._names.get(name.replace("_", ""), name) for name in map(_plain, header)]
+
+    def fits(self, names: Iterable[str]) -> bool:
+        present = set(names)
+        return any(
+            all((word.lstrip("-") in present) != word.startswith("-") for word in mark.split())
+            for mark in self.marks
+        )
+
+
+@dataclass(frozen=True)
+class Table:
+    place: str  # as in "catalog.csv, line"
+    layout: Layout
+    columns: Sequence[str]
+    rows: Iterator[Row]
+    separator: str = ""
+
+    def where(self, row: Row) -> str:
+        return f"{self.place} {row.line}"
+
+
+@dataclass
+class Tables:
+    """The tables of a file, each with the first of `layouts` that fits it. Read each in turn."""
+
+    path: Path
+    layouts: Sequence[Layout]
+    wanted: str  # the columns to name if none fits
+    skipped: list[str] = field(default_factory=list)  # the sheets that none fits
+
+    def __iter__(self) -> Iterator[Table]:
+        path, found = self.path, False
+        with reading(path):
+            with path.open(encoding=encoding_of(path), errors="replace") as file:
+                start = file.read(4096).strip()
+            if start.startswith(("PK\3\4", "PK\5\6")):
+                tables, told = self._of_sheets(), "no sheet has one"
+            elif re.match("\ufffd+\x11", start):
+                raise InvalidInputError(
+                    f"{path}: an .xls workbook, or one with a password; save it as plain .xlsx"
+                )
+            elif re.match(r"<([?!]|(\w+:)?(rss|feed|RDF)\b)", start):
+                tables, told = self._of_records(feed_records(path)), "no item has them"
+            elif re.match(r"\[\s*\{|\{[ \t]*\n", start):
+                raise InvalidInputError(f"{path}: a JSON document; write one object on each line")
+            elif start.startswith("{") or path.suffix.lower() in (".jsonl", ".ndjson"):
+                tables, told = self._of_records(json_records(path)), "no JSON object has them"
+            else:
+                first = start.partition("\n")[0][:80]
+                tables = self._of_delimited()
+                told = f"the file starts with {first!r}" if first else "the file is empty"
+            for table in tables:
+                found = True
+                yield table
+        if not found:
+            raise InvalidInputError(f"{path}: no header with the columns {self.wanted}; {told}")
+
+    def _of_delimited(self) -> Iterator[Table]:
+        with open_text(self.path, quoted=True) as file:
+            for line in range(1, HEADER_LINES + 1):
+                text = file.readline(limits.ROW_LENGTH + 1)
+                check_row_length(self.path, line, len(text))
+                for separator in sorted(SEPARATORS, key=text.count, reverse=True):
+                    lines = delimited_lines(self.path, file, separator, line - 1)
+                    place = f"{self.path}, line"
+                    if table := self._table(place, line, split(text, separator), lines, separator):
+                        yield table
+                        return
+
+    def _of_sheets(self) -> Iterator[Table]:
+        for title, lines in sheets(self.path):
+            place, filled = f"{self.path}, sheet {title}, row", False
+            for line, cells in itertools.islice(lines, HEADER_LINES):
+                filled |= any(cells)
+                rest = itertools.chain([(line, cells)], lines)
+                if table := self._table(place, line, list(cells), rest):
+                    yield table
+                    break
+            else:
+                self.skipped += [f"the sheet {title}"] * filled
+
+    def _of_records(self, records: Records) -> Iterator[Table]:
+        first = list(itertools.islice(records, HEADER_LINES))
+        keys = {key for _, cells in first if isinstance(cells, list) for key, _ in cells}
+        for layout in self.layouts:
+            if layout.fits(names := layout.names(sorted(keys))):
+                rows = _record_rows(self.path, layout, itertools.chain(first, records))
+                yield Table(f"{self.path}, line", layout, names, rows)
+                return
+
+    def _table(
+        self, place: str, line: int, cells: list[str], lines: Lines, separator: str = ""
+    ) -> Table | None:
+        """The table that starts with `cells`, which are the first of `lines`."""
+        if len(cells) > limits.TABLE_COLUMNS:
+            return None
+        for layout in self.layouts:
+            if names := layout.unnamed(cells):
+                return Table(place, layout, names, _rows(layout, names, [], lines, ""))
+            if layout.fits(names := layout.names(cells)):
+                once = layout.known.difference(layout.repeated)
+                if twice := [name for name in once if names.count(name) > 1]:
+                    raise InvalidInputError(f"{place} {line}: two columns give the {min(twice)}")
+                rows = _rows(layout, names, cells, itertools.islice(lines, 1, None), separator)
+                return Table(place, layout, names, rows, separator)
+        return None
+
+
 def read_table(path: Path, required: Sequence[str], aliases: Mapping[str, str]) -> list[Row]:
     """The rows below the first line that has the `required` columns.
 
     Column names are compared in lower case with `_` between words, then renamed by `aliases`.
     """
-    text = read_text(path)
-    lines = io.StringIO(text, newline="")
-    for line in range(1, HEADER_LINES + 1):
-        first = lines.readline()
-        for separator in SEPARATORS:
-            cells = next(csv.reader([first], delimiter=separator, skipinitialspace=True), [])
-            header = [aliases.get(name, name) for name in map(_column_name, cells)]
-            if set(required) <= set(header):
-                if twice := {n for n in header if header.count(n) > 1} & {
-                    *required,
-                    *aliases.values(),
-                }:
-                    raise InvalidInputError(
-                        f"{path}, line {line}: two columns give the {min(twice)}"
-                    )
-                return list(_rows(path, lines, separator, header, line))
-    start = next((line[:80] for line in text.splitlines() if line.strip()), None)
-    raise InvalidInputError(
-        f"{path}: no header with the columns {' and '.join(required)}; "
-        + (f"the file starts with {start!r}" if start else "the file is empty")
-    )
+    layout = Layout([" ".join(required)], {**spelled(*required), **aliases})
+    return [row for table in Tables(path, [layout], " and ".join(required)) for row in table.rows]
+
+
+def spelled(*names: str, **others: str) -> dict[str, str]:
+    """A layout's columns: some with one spelling, and some with more, separated by spaces."""
+    more = {one: name for name, spellings in others.items() for one in spellings.split()}
+    return {name: name for name in (*names, *others)} | more
 
 
 def beside(table: Path, cell: str) -> Path:
@@ -58,47 +190,63 @@ def beside(table: Path, cell: str) -> Path:
     return table.parent / cell.replace("\\", "/")
 
 
-def items(cell: str) -> list[str]:
-    """The labels or tags that a cell lists."""
-    return [item.strip() for item in re.split("[,;|]", cell) if item.strip()]
-
-
 def read_text(path: Path) -> str:
-    try:
-        if path.stat().st_size > limits.TABLE_BYTES:
-            raise TooLargeError(f"{path}: larger than {limits.TABLE_BYTES // limits.MEGABYTE} MB")
-        return path.read_bytes().decode("utf-8-sig")
-    except OSError as error:
-        raise InvalidInputError(f"{path}: cannot read the file: {error.strerror}") from error
-    except UnicodeDecodeError as error:
-        line = error.object.count(b"\n", 0, error.start) + 1
-        raise InvalidInputError(
-            f'{path}, line {line}: not UTF-8 text; save the file as "CSV UTF-8"'
-        ) from error
+    with reading(path):
+        return "".join(decoded(path))
 
 
-def _column_name(cell: str) -> str:
-    return "_".join(re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", cell))).lower()
+@functools.lru_cache(limits.TABLE_COLUMNS)
+def _plain(name: str) -> str:
+    words = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name[: limits.ID_LENGTH].removeprefix("g:"))
+    return "_".join(re.findall(r"[^\W_]+", words)).lower()
 
 
 def _rows(
-    path: Path, lines: io.StringIO, separator: str, header: list[str], above: int
+    layout: Layout, names: list[str], header: list[str], lines: Lines, separator: str
 ) -> Iterator[Row]:
-    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True)
-    line = above + 1
-    try:
-        for raw in reader:
-            values = [cell.strip() for cell in raw]
-            cells = {name: value for name, value in zip(header, values, strict=False) if value}
-            if any(values[len(header) :]):
-                cause = (
-                    f"more cells than columns; put quotes around a cell that holds {separator!r}"
-                )
-                yield Row(line, {}, cause)
-            elif cells and values != ["```"]:  # the end of a table pasted from Markdown
-                yield Row(line, cells)
-            line = above + reader.line_num + 1
-    except csv.Error as error:
-        raise InvalidInputError(
-            f"{path}, line {line}: the quotes do not pair up ({error})"
-        ) from error
+    width = max(place for place, name in enumerate(names, 1) if name)
+    for line, cells in lines:
+        if isinstance(cells, Unreadable):
+            yield Row(line, {}, cells)
+            continue
+        # Without a header, the last column takes whatever cells are left.
+        named = names if header else itertools.chain(names, itertools.repeat(names[-1]))
+        if separator and any(cell.strip() for cell in cells[width:]):
+            cause = f"more cells than columns; put quotes around a cell that holds {separator!r}"
+            yield Row(line, {}, cause)
+        elif cells not in (header, ["```"]):  # of files joined, or a table pasted from Markdown
+            row = _row(layout, line, zip(named, map(_unguarded, cells), strict=False))
+            if row.cells or row.error:
+                yield row
+
+
+def _record_rows(path: Path, layout: Layout, records: Records) -> Iterator[Row]:
+    for count, (line, cells) in enumerate(records, 1):
+        check_rows(path, count)
+        if isinstance(cells, Unreadable):
+            yield Row(line, {}, cells)
+        else:
+            names = layout.names(key for key, _ in cells)
+            yield _row(layout, line, zip(names, (cell for _, cell in cells), strict=True))
+
+
+def _row(layout: Layout, line: int, named: Iterable[tuple[str, str]]) -> Row:
+    given, error = dict[str, list[str]](), ""
+    for name, raw in named:
+        cell = raw.strip() if type(raw) is str else raw
+        if name in layout.known:
+            if isinstance(cell, Unreadable):
+                error = f"{name}: {cell}"
+            elif cell in _FAILED_FORMULAS:
+                error = f"{name}: {cell} is a formula's error, not a value"
+            elif cell and name in given and name not in layout.repeated:
+                error = f"the {name} is given twice"
+        if cell:
+            given.setdefault(name, []).append(cell)
+    cells = {name: Several(more) if more[1:] else more[0] for name, more in given.items()}
+    return Row(line, cells, error)
+
+
+def _unguarded(cell: str) -> str:
+    guarded = _GUARDED.fullmatch(cell.lstrip(" ").rstrip()) if "'" in cell or "=" in cell else None
+    return guarded[1] or guarded[2] if guarded else cell

@@ -1,25 +1,33 @@
 """An uploaded table or zip archive, unpacked into a folder that nothing it names may leave."""
 
-import os
 import re
+import tempfile
 import zipfile
-import zlib
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
 from snapfind import limits
-from snapfind.errors import InvalidInputError, TooLargeError
-from snapfind.importing.photo_sources import PhotoListing, read_photos
-from snapfind.importing.sources import Failure, Source, is_hidden, read_source
-
-_OUTSIDE = "the image is not in the upload; send a zip archive of the table and its images"
+from snapfind.errors import InvalidInputError, SnapfindError
+from snapfind.importing.files.archive import extract, open_archive
+from snapfind.importing.files.workbook import is_workbook
+from snapfind.importing.listings import Failure, Source
+from snapfind.importing.photo_sources import PHOTO_TABLES, PhotoListing, read_photos
+from snapfind.importing.sources import (
+    OTHER_TABLES,
+    PRODUCT_TABLES,
+    is_hidden,
+    named_tables,
+    read_source,
+)
+from snapfind.importing.table import TABLE_SUFFIXES
 
 
 @dataclass(frozen=True)
 class Upload:
-    root: Path
-    start: Path  # the table, or the folder if there is none
+    root: Path | None  # None for a file of this machine's user, which may name any other
+    start: Path  # the table, or the folder if there is none or there are several
 
     @classmethod
     def unpack(cls, parts: Iterable[bytes], name: str, folder: Path) -> "Upload":
@@ -28,66 +36,73 @@ class Upload:
         root.mkdir()
         with packed.open("wb") as file:
             file.writelines(parts)
-        if not zipfile.is_zipfile(packed) and not name.lower().endswith(".zip"):
-            plain = re.sub(r"[^\w. -]", "_", re.split(r"[/\\]", name)[-1])[-50:].lstrip(". ")
-            return cls(root, packed.rename(root / (plain or "upload.csv")))
-        _extract(packed, root)
-        packed.unlink()
-        return cls(root, _start(root))
+        if _unpacked(packed, name, root):
+            packed.unlink()
+            return cls(root, _start(root))
+        plain = re.sub(r"[^\w. -]", "_", re.split(r"[/\\]", name)[-1])[-50:].lstrip(". ")
+        return cls(root, packed.rename(root / (plain or "upload.csv")))
 
-    def catalog(self) -> Source:
-        source = read_source(self.start)
-        for listing in source.listings.values():
-            for path in [path for path in listing.images if not self._holds(path)]:
-                source.failures.append(Failure(listing.images.pop(path), _OUTSIDE))
-        return source
+    def catalog(self, currency: str = "", decimal: str = "") -> Source:
+        return read_source(self.start, currency, decimal, self.root)
 
     def photos(self) -> tuple[list[PhotoListing], list[Failure]]:
-        listings, failures = read_photos(self.start)
-        failures += (Failure(one.source, _OUTSIDE) for one in listings if not self._holds(one.path))
-        return [listing for listing in listings if self._holds(listing.path)], failures
+        return read_photos(self.start, self.root)
 
     def told(self, text: str) -> str:
         """A message, with paths as the sender knows them."""
-        text = text.replace(f"{self.root}/", "").replace(str(self.root), "the upload")
+        if self.root:
+            text = text.replace(f"{self.root}/", "").replace(str(self.root), "the upload")
         return text.encode(errors="replace").decode().replace("\0", "?")[: limits.LINE_LENGTH]
 
-    def _holds(self, path: Path) -> bool:
-        # An archive's links are written as plain files, so the spelling of a path tells all.
-        return Path(os.path.normpath(path)).is_relative_to(self.root)
+    @contextmanager
+    def telling(self) -> Iterator[None]:
+        """Errors of the block, with such paths."""
+        try:
+            yield
+        except SnapfindError as error:
+            raise type(error)(self.told(str(error))) from error
 
 
-def _extract(packed: Path, root: Path) -> None:
-    try:
-        with zipfile.ZipFile(packed) as archive:
-            members = archive.infolist()
-            if len(members) > limits.ARCHIVE_MEMBERS:
-                raise TooLargeError(f"the archive has more than {limits.ARCHIVE_MEMBERS} files")
-            room = limits.TABLE_BYTES + limits.ARCHIVE_EXPANSION * packed.stat().st_size
-            if sum(member.file_size for member in members) > room:
-                raise TooLargeError(
-                    f"the archive unpacks to more than {room // limits.MEGABYTE} MB"
-                )
-            for member in members:
-                member.filename = member.filename.replace("\\", "/")
-                archive.extract(member, root)  # which drops "..", and a leading slash
-    except (zipfile.BadZipFile, zlib.error, RuntimeError, EOFError, ValueError, OSError) as error:
-        cause = error.strerror if isinstance(error, OSError) else str(error).partition(" <")[0]
-        raise InvalidInputError(f"the archive cannot be unpacked: {cause}") from error
+@contextmanager
+def opened(path: Path) -> Iterator[Upload]:
+    """A local table or folder, or a zip archive, which is unpacked for the time of the block."""
+    with tempfile.TemporaryDirectory(prefix="snapfind-") as folder:
+        root = Path(folder).resolve()
+        packed = path.is_file() and _unpacked(path, path.name, root)
+        upload = Upload(root, _start(root)) if packed else Upload(None, path)
+        with upload.telling():
+            yield upload
+
+
+def _unpacked(packed: Path, name: str, root: Path) -> bool:
+    """Unpack it if it is an archive, and no workbook."""
+    if not name.lower().endswith(".zip") and not zipfile.is_zipfile(packed):
+        return False
+    with open_archive(packed) as archive:
+        if is_workbook(archive):
+            return False
+        extract(archive, root)
+    return True
 
 
 def _start(folder: Path) -> Path:
     shown = [path for path in folder.iterdir() if not is_hidden(path.name)]
-    tables = [path for path in shown if path.suffix.lower() in (".csv", ".tsv")]
-    if len(tables) == 1:
+    if named_tables(folder, PRODUCT_TABLES + PHOTO_TABLES):
+        return folder
+    others = named_tables(folder, OTHER_TABLES)
+    tables = [p for p in shown if p.suffix.lower() in TABLE_SUFFIXES and p not in others]
+    if len(tables) == 1 and not others:
         return tables[0]
+    if tables:
+        raise InvalidInputError(
+            "the archive has several tables; name the main one catalog.csv or photos.csv"
+        )
     # Zipping a folder wraps it in one more. A lone folder of images is a product, though.
     if len(shown) == 1 and shown[0].is_dir():
         inner = _start(shown[0])
-        if inner != shown[0] or any(path.is_dir() for path in inner.iterdir()):
-            return inner
-    if tables and not {"catalog.csv", "photos.csv"} & {path.name.lower() for path in tables}:
-        raise InvalidInputError(
-            "the archive has several tables; name one catalog.csv or photos.csv"
+        wraps = (
+            path.is_dir() or path.suffix.lower() in TABLE_SUFFIXES for path in shown[0].iterdir()
         )
+        if any(wraps):
+            return inner
     return folder

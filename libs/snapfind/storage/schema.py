@@ -17,7 +17,7 @@ from sqlalchemy import (
     Text,
 )
 
-FORMAT = "3"
+FORMAT = "4"
 
 metadata = MetaData(
     naming_convention={
@@ -159,6 +159,21 @@ photos = Table(
     Column("change", BigInteger, nullable=False, index=True),
     *_times(),
 )
+
+# Where an imported image of a product or the library came from: see importing/provenance.py.
+image_sources = Table(
+    "image_sources",
+    metadata,
+    Column("source", Text, primary_key=True),
+    Column("sha256", Text, primary_key=True),
+    *_texts("origin", "original"),
+    Column("conditions", JSON, nullable=False),
+    Column("product_id", Text, ForeignKey("products.product_id", ondelete="CASCADE"), index=True),
+    Column("photo_id", Text, ForeignKey("photos.photo_id", ondelete="CASCADE"), index=True),
+)
+
+# Unpublished because a file no longer listed them, and published again when one does.
+retired_products = Table("retired_products", metadata, _product_id())
 
 exemplar_keywords = Table(
     "exemplar_keywords",

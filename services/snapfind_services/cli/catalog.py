@@ -1,5 +1,7 @@
 """snapfind import, snapfind rebuild."""
 
+import tempfile
+from contextlib import ExitStack
 from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
@@ -15,9 +17,46 @@ class ImportMethod(StrEnum):
     PHRASES = "phrases"
 
 
+class DecimalMark(StrEnum):
+    POINT = "point"
+    COMMA = "comma"
+
+
+def reading(currency: str, decimal: DecimalMark | None) -> dict[str, str]:
+    """How to read a file's prices."""
+    from snapfind.importing.prices import currency_code
+
+    marks = {None: "", DecimalMark.POINT: ".", DecimalMark.COMMA: ","}
+    return {"currency": currency_code(currency), "decimal": marks[decimal]}
+
+
+Currency = Annotated[
+    str, typer.Option(metavar="CODE", help="Of prices for which the file gives none, such as EUR.")
+]
+Decimal = Annotated[
+    DecimalMark | None,
+    typer.Option(case_sensitive=False, help="The decimal mark of prices such as 1.299."),
+]
+DryRun = Annotated[bool, typer.Option("--dry-run", help="Show what would change; change nothing.")]
+Sync = Annotated[bool, typer.Option("--sync", help="Unpublish the products that are not listed.")]
+Yes = Annotated[bool, typer.Option("--yes", help="Let --sync retire much of the catalog.")]
+Refetch = Annotated[
+    bool, typer.Option("--refetch", help="Download images even if they seem not to have changed.")
+]
+AllowHosts = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--allow-host",
+        metavar="HOST",
+        help="Fetch images from this host, address or network, though it is private; repeatable.",
+    ),
+]
+
+
 def import_catalog(
     catalog: Annotated[
-        Path, typer.Argument(help="A CSV file, or a folder with a subfolder per product.")
+        Path,
+        typer.Argument(help="A table, a shop's export, a zip archive, or a folder of products."),
     ],
     method: Annotated[
         ImportMethod,
@@ -25,24 +64,35 @@ def import_catalog(
             case_sensitive=False, help="auto serves every method; phrases never downloads a model."
         ),
     ] = ImportMethod.AUTO,
+    currency: Currency = "",
+    decimal: Decimal = None,
+    dry_run: DryRun = False,
+    sync: Sync = False,
+    yes: Yes = False,
+    refetch: Refetch = False,
+    allow_hosts: AllowHosts = None,
     data: Data = DEFAULT_DATA,
     as_json: Json = False,
 ) -> None:
-    """Add a catalog's products and images, or update them. Safe to run again."""
-    from snapfind.importing.sources import read_source
-    from snapfind_services.cli.importing import report_warnings, run_import
+    """Add or update products, images, offers, stores and reviews. Safe to run again."""
+    from snapfind.data_folder import RECORD_FILE
+    from snapfind.importing.options import Options
+    from snapfind.importing.uploads import opened
+    from snapfind_services.cli import importing
     from snapfind_services.cli.workspace import open_data
 
-    output, source = Output(as_json), read_source(catalog)
-    with open_data(data, create=True) as folder:
-        done = run_import(folder, source, output, auto=method is ImportMethod.AUTO)
-        warned = report_warnings(folder, done, output)
-    output.result(
-        done.counts | {"warnings": warned},
-        f"Products: {done.products_created} new, {done.products_updated} updated, "
-        f"{done.products_unchanged} unchanged. Images: {len(done.added)} new, "
-        f"{done.images_unchanged} unchanged. Errors: {len(done.failures)}. Warnings: {warned}.",
-    )
+    output, auto = Output(as_json), method is ImportMethod.AUTO
+    options = Options(dry_run, sync, yes, refetch, importing.allow_list(allow_hosts))
+    with opened(catalog) as file, ExitStack() as stack:
+        source = file.catalog(**reading(currency, decimal))
+        if dry_run and not (data / RECORD_FILE).exists():
+            data = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="snapfind-")))
+        folder = stack.enter_context(open_data(data, create=True))
+        done = importing.run_import(
+            folder, source, output, auto=auto, options=options, told=file.told
+        )
+        warned = importing.report_warnings(folder, done, output, file.told)
+    output.result(done.counts | {"warnings": warned}, importing.describe(done, warned))
     output.finish()
 
 

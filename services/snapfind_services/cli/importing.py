@@ -1,30 +1,82 @@
 """An import as a command runs it: with progress, the model, indexing and a check of each image."""
 
+import sys
+from collections.abc import Callable
+from dataclasses import replace
+
+import typer
+
 from snapfind.holdings import Holdings
 from snapfind.importing import runs
-from snapfind.importing.importer import Summary
-from snapfind.importing.sources import Source
+from snapfind.importing.addresses import AllowList
+from snapfind.importing.listings import Source
+from snapfind.importing.options import DEFAULTS, Options
+from snapfind.importing.retiring import MassRemovalError
+from snapfind.importing.summary import COUNTED, Summary
 from snapfind_services.assembly import open_gateway
 from snapfind_services.cli.console import Output, progress, say
 from snapfind_services.gateway.enrolment import Enrolment
 from snapfind_services.settings import Settings
 
+Told = Callable[[str], str]  # gives a message the paths that the user knows
 
-def run_import(data: Holdings, source: Source, output: Output, *, auto: bool) -> Summary:
+
+def allow_list(hosts: list[str] | None) -> AllowList:
+    return AllowList.of([Settings().allow_hosts, *(hosts or ())])
+
+
+def run_import(
+    data: Holdings,
+    source: Source,
+    output: Output,
+    *,
+    auto: bool,
+    options: Options = DEFAULTS,
+    told: Told = str,
+) -> Summary:
     if source.ignored_columns:
         say(f"Columns not imported: {', '.join(sorted(source.ignored_columns))}")
-    done = runs.run_import(data, source, progress, auto=auto)
+    try:
+        done = runs.run_import(data, source, progress, auto=auto, options=options)
+    except MassRemovalError as error:
+        if not (sys.stdin.isatty() and typer.confirm(f"The {error}. Go on?", err=True)):
+            raise MassRemovalError(
+                f"{error}; nothing was imported. If that is meant, add --yes"
+            ) from error
+        agreed = replace(options, allow_mass_removal=True)
+        done = runs.run_import(data, source, progress, auto=auto, options=agreed)
+    for subject, change in done.plan:
+        output.result({"subject": told(subject), "change": change}, f"{told(subject)} {change}")
     for failure in done.failures:
-        output.failure({"source": failure.source}, failure.cause)
+        output.failure({"source": told(failure.source)}, told(failure.cause))
     return done
 
 
-def report_warnings(data: Holdings, done: Summary, output: Output) -> int:
+def describe(done: Summary, warnings: int) -> str:
+    """The counts in a line. Products and images are always in it."""
+    sentences = ["Dry run; nothing was changed"] * done.dry_run
+    for nouns, outcomes in COUNTED.items():
+        counts = {outcome: done.counts[f"{nouns}_{outcome}"] for outcome in outcomes}
+        shown = [
+            f"{count} {'new' if outcome in ('created', 'added') else outcome}"
+            for outcome, count in counts.items()
+            if count or outcome not in ("retired", "removed")
+        ]
+        if nouns in ("products", "images") or any(counts.values()):
+            sentences.append(f"{nouns.title()}: {', '.join(shown)}")
+    return ". ".join([*sentences, f"Errors: {len(done.failures)}", f"Warnings: {warnings}."])
+
+
+def report_warnings(data: Holdings, done: Summary, output: Output, told: Told = str) -> int:
     """Check each image that was added; returns how many warnings there were."""
     count = 0
     with open_gateway(data, Settings()) as gateway:
         for source, warning in Enrolment(data, gateway.backends.calls()).check_all(done.added):
             count += 1
-            details = {"source": source, "kind": warning.kind, "product_id": warning.product_id}
-            output.warning(details, f"{source}: {warning.message}")
+            details = {
+                "source": told(source),
+                "kind": warning.kind,
+                "product_id": warning.product_id,
+            }
+            output.warning(details, f"{told(source)}: {warning.message}")
     return count

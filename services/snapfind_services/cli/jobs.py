@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from snapfind import limits
+from snapfind_services.cli import catalog
 from snapfind_services.cli.console import Output, say
 from snapfind_services.cli.options import DEFAULT_DATA, Data, Json
 
@@ -20,8 +21,14 @@ Wait = Annotated[bool, typer.Option(help="Follow the job until it ends.")]
 
 @app.command("import")
 def import_file(
-    file: Annotated[Path, typer.Argument(help="A CSV file, or a zip archive with the images.")],
+    file: Annotated[Path, typer.Argument(help="A table, a shop's export, or a zip archive.")],
     photos: Annotated[bool, typer.Option("--photos", help="For the photo library.")] = False,
+    currency: catalog.Currency = "",
+    decimal: catalog.Decimal = None,
+    dry_run: catalog.DryRun = False,
+    sync: catalog.Sync = False,
+    yes: catalog.Yes = False,
+    refetch: catalog.Refetch = False,
     wait: Wait = True,
     data: Data = DEFAULT_DATA,
     as_json: Json = False,
@@ -29,10 +36,14 @@ def import_file(
     """Upload a file, to be imported in the background."""
     from snapfind_services.cli.workspace import open_data
 
+    if photos and (dry_run or sync):
+        raise typer.BadParameter("--dry-run and --sync are for catalogs, not for --photos")
+    options = {"dry_run": dry_run, "sync": sync, "allow_mass_removal": yes, "refetch": refetch}
+    asked = {"reading": catalog.reading(currency, decimal), "options": options}
     with open_data(data) as held, file.open("rb") as opened:
         pieces = iter(functools.partial(opened.read, limits.PART_BYTES), b"")
         task = {"parts": list(map(held.jobs.add_part, pieces)), "name": file.name, "auto": True}
-        job = held.jobs.submit("import_photos" if photos else "import_catalog", task)
+        job = held.jobs.submit("import_photos" if photos else "import_catalog", task | asked)
         _report(held.jobs, job, Output(as_json), wait=wait)
 
 

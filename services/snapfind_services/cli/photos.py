@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from snapfind_services.cli.catalog import AllowHosts
 from snapfind_services.cli.console import Output, progress
 from snapfind_services.cli.options import DEFAULT_DATA, Data, Json
 
@@ -19,7 +20,8 @@ Field = Annotated[str | None, typer.Option(show_default=False)]
 
 @app.command("import")
 def import_photos(
-    photos: Annotated[Path, typer.Argument(help="A CSV file, a folder or one image.")],
+    photos: Annotated[Path, typer.Argument(help="A table, a folder, a zip archive or one image.")],
+    allow_hosts: AllowHosts = None,
     data: Data = DEFAULT_DATA,
     as_json: Json = False,
 ) -> None:
@@ -28,7 +30,7 @@ def import_photos(
 
     output = Output(as_json)
     with open_data(data, create=True) as folder:
-        done = run_photo_import(folder, photos, output)
+        done = run_photo_import(folder, photos, output, allow_hosts)
     output.result(
         done.counts,
         f"Photos: {done.added} new, {done.updated} updated, {done.unchanged} unchanged. "
@@ -37,12 +39,19 @@ def import_photos(
     output.finish()
 
 
-def run_photo_import(folder: "Holdings", path: Path, output: Output) -> "PhotoSummary":
-    from snapfind.importing import photo_sources, runs
+def run_photo_import(
+    folder: "Holdings", path: Path, output: Output, allow_hosts: list[str] | None = None
+) -> "PhotoSummary":
+    from snapfind.importing import runs
+    from snapfind.importing.options import Options
+    from snapfind.importing.uploads import opened
+    from snapfind_services.cli.importing import allow_list
 
-    done = runs.run_photo_import(folder, photo_sources.read_photos(path), progress)
+    options = Options(allowed=allow_list(allow_hosts))
+    with opened(path) as file:
+        done = runs.run_photo_import(folder, file.photos(), progress, options)
     for failure in done.failures:
-        output.failure({"source": failure.source}, failure.cause)
+        output.failure({"source": file.told(failure.source)}, failure.cause)
     return done
 
 

@@ -5,6 +5,8 @@ from typing import Any
 from grpc import ServicerContext as Context
 
 from snapfind import limits
+from snapfind.importing.options import FLAGS
+from snapfind.importing.prices import currency_code
 from snapfind.jobs.board import Jobs, Kind
 from snapfind.recognition.method import Method
 from snapfind_services.gateway.messages import message_of
@@ -22,7 +24,15 @@ class JobServicer(JobServiceServicer):
         self, request: api.ImportCatalogRequest, context: Context
     ) -> api.ImportCatalogResponse:
         auto = method_of(request.method) is Method.AUTO
-        job = self._submit("import_catalog", auto=auto, **self._stored(request))
+        marks = {api.DECIMAL_MARK_POINT: ".", api.DECIMAL_MARK_COMMA: ","}
+        reading = {
+            "currency": currency_code(request.currency),
+            "decimal": marks.get(request.decimal, ""),
+        }
+        options = {name: getattr(request, name) for name in FLAGS}
+        job = self._submit(
+            "import_catalog", auto=auto, reading=reading, options=options, **self._stored(request)
+        )
         return api.ImportCatalogResponse(job=job)
 
     def ImportPhotos(

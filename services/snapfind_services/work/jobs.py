@@ -4,8 +4,12 @@ import logging
 import tempfile
 from pathlib import Path
 
-from snapfind.errors import SnapfindError, UnavailableError
+from snapfind import limits
+from snapfind.errors import UnavailableError
 from snapfind.holdings import Holdings
+from snapfind.importing.addresses import AllowList
+from snapfind.importing.options import Options
+from snapfind.importing.retiring import MassRemovalError
 from snapfind.importing.runs import run_import, run_photo_import, run_rebuild
 from snapfind.importing.uploads import Upload
 from snapfind.jobs.board import Job, Note, Outcome
@@ -52,19 +56,25 @@ def _import(data: Holdings, job: Job, folder: Path, progress: Progress) -> Outco
     def note(source: str, message: str) -> Note:
         return Note(source=upload.told(source), message=upload.told(message))
 
-    try:
+    allowed = AllowList.of([Settings().allow_hosts])
+    options = Options(**job.task.get("options", {}), allowed=allowed)
+    with upload.telling():
         if job.kind == "import_photos":
-            photos = run_photo_import(data, upload.photos(), progress)
+            photos = run_photo_import(data, upload.photos(), progress, options)
             failures = [note(f.source, f.cause) for f in photos.failures]
             return Outcome(counts=photos.counts, failures=failures)
-        done = run_import(data, upload.catalog(), progress, auto=job.task["auto"])
-    except SnapfindError as error:
-        raise type(error)(upload.told(str(error))) from error
+        source = upload.catalog(**job.task.get("reading", {}))
+        try:
+            done = run_import(data, source, progress, auto=job.task["auto"], options=options)
+        except MassRemovalError as error:
+            raise MassRemovalError(
+                f"{error}; nothing was imported. If that is meant, set allow_mass_removal (--yes)"
+            ) from error
     with progress("Checking", 0), open_gateway(data, Settings(), alone=True) as gateway:
         found = Enrolment(data, gateway.backends.calls()).check_all(done.added)
         warnings = [note(source, warning.message) for source, warning in found]
     return Outcome(
         counts=done.counts | {"warnings": len(warnings)},
-        failures=[note(f.source, f.cause) for f in done.failures],
-        warnings=warnings,
+        failures=[note(f.source, f.cause) for f in done.failures[: limits.JOB_NOTES]],
+        warnings=warnings + [note(*change) for change in done.plan[: limits.JOB_NOTES]],
     )

@@ -1,6 +1,6 @@
 import pytest
 
-from snapfind.importing import importer
+from snapfind.importing import image_importer, importer
 from snapfind.importing.sources import read_source
 from tests.support.pictures import pack_file
 
@@ -29,7 +29,7 @@ def test_a_second_run_writes_nothing_and_extracts_nothing(data, run, monkeypatch
     rows = ("a,Tea,1.jpg", "a,,2.jpg", "a,,copy.jpg")
     assert counted(run(*rows)) == {"products_created": 1, "images_added": 2, "images_unchanged": 1}
     before = data.record.pin()
-    monkeypatch.setattr(importer, "extract", None)
+    monkeypatch.setattr(image_importer, "extract", None)
     assert counted(run(*rows)) == {"products_unchanged": 1, "images_unchanged": 3}
     assert data.record.pin() == before
 

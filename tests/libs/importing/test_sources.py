@@ -23,6 +23,8 @@ def read(folder, content):
         CLEAN,
         "\ufeff" + CLEAN.replace("\n", "\r\n"),
         CLEAN.replace("\n", "\r"),
+        CLEAN.encode("utf-16"),
+        CLEAN.replace('vert",', 'vert" ,').replace("007,,", '"=""007""",,') + CLEAN,
         "Product ID;NAME;Image\n007;Thé, vert;a\\1.jpg\n007;;a\\2.jpg",
         "image\tproductId\tname\na/1.jpg\t007\tThé, vert\na/2.jpg\t007\n",
         "Spring range,,\n\nproduct_id , name, image,\n"
@@ -79,12 +81,33 @@ def test_a_bad_row_is_reported_by_line_and_the_rest_is_read(tmp_path):
     assert not causes
 
 
+def test_a_row_that_a_spreadsheet_or_a_stray_quote_spoiled_stops_no_other(tmp_path):
+    source = read(tmp_path, 'product_id,name\n1,"Best" tea\n4.00638E+12,Jam\n3,#N/A\n4,12" plate')
+    assert [listing.fields for listing in source.listings.values()] == [{"name": '12" plate'}]
+    for failure, cause in zip(source.failures, ["quotes", "rounded", "formula"], strict=True):
+        assert cause in failure.cause
+
+
+@pytest.mark.parametrize(
+    ("cell", "name"), [("'=1+1", "=1+1"), ("''-a", "'-a"), ("'@a", "@a"), ("'tis", "'tis")]
+)
+def test_the_apostrophe_that_guards_against_formulas_is_dropped(tmp_path, cell, name):
+    assert read(tmp_path, f"product_id,name\n1,{cell}").listings["1"].fields == {"name": name}
+
+
+def test_a_windows_path_finds_the_copy_beside_the_table(tmp_path):
+    (tmp_path / "packs").mkdir()
+    (tmp_path / "packs/tea.jpg").touch()
+    source = read(tmp_path, "product_id,image\n1,C:\\Me\\Packs\\tea.jpg\n2,.\\PACKS\\Tea.JPG")
+    assert [one.images for one in source.listings.values()] == [[tmp_path / "packs/tea.jpg"]] * 2
+
+
 def test_rows_of_one_product_gather_labels_and_variants(tmp_path):
-    source = read(tmp_path, "product_id,labels,sku,barcode,price\n1,a; b,S,0012,9\n1,b|c,L,,9\n")
+    source = read(tmp_path, "product_id,labels,sku,barcode,weight\n1,a; b,S,0012,9\n1,b|c,L,,9\n")
     product = source.listings["1"].product(None)
     assert product.labels == ("a", "b", "c")
     assert [(v.sku, v.barcode) for v in product.variants] == [("S", "0012"), ("L", "")]
-    assert source.ignored_columns == {"price"}
+    assert source.ignored_columns == {"weight"}
 
 
 def test_a_folder_has_a_product_for_each_subfolder_or_loose_image(tmp_path):

@@ -1,6 +1,7 @@
 """Imports and rebuilds by the API, as a lone server and a worker both run them."""
 
 import io
+import socket
 import zipfile
 
 import grpc
@@ -73,6 +74,32 @@ def test_an_upload_cannot_name_or_write_a_file_outside_itself(data, submit, fini
     assert ["not in the upload" in failure.message for failure in done.failures] == [True, True]
     assert not data.images.count()
     assert not (tmp_path / "planted.jpg").exists()
+
+
+def test_a_request_sets_the_currency_a_dry_run_and_a_sync(data, submit, finish):
+    def run(rows, **fields):
+        return finish(submit(f"product_id;name;price\n{rows}".encode(), "c.csv", **fields))
+
+    with pytest.raises(grpc.RpcError, match="ISO 4217"):
+        run("a;A;1", currency="euro")
+    run("a;A;1.299\nb;B;\nc;C;", currency="EUR", decimal="DECIMAL_MARK_COMMA")
+    assert data.offers.get("a", "default").price == "1299"
+    plan = run("a;A;", sync=True, dry_run=True).warnings
+    assert [(note.source, note.message) for note in plan][-1] == ("product c", "would be retired")
+    assert "allow_mass_removal" in run("a;A;", sync=True).error
+    assert run("a;A;", sync=True, allow_mass_removal=True).counts["products_retired"] == 2
+
+
+def test_only_the_servers_setting_lets_an_upload_name_a_private_address(
+    submit, finish, monkeypatch
+):
+    with socket.socket() as own:  # bound, so that it is ours; not listening, so that it refuses
+        own.bind(("127.0.0.1", 0))
+        file = f"product_id,image\na,http://127.0.0.1:{own.getsockname()[1]}/a.jpg".encode()
+        assert "not a public address" in finish(submit(file, "c.csv")).failures[0].message
+        monkeypatch.setenv("SNAPFIND_ALLOW_HOSTS", "127.0.0.0/8")
+        monkeypatch.setattr("snapfind.importing.downloads.PAUSE_SECONDS", 0)
+        assert "cannot connect" in finish(submit(file, "c.csv")).failures[0].message
 
 
 @pytest.mark.parametrize(

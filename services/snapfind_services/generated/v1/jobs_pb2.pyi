@@ -63,6 +63,23 @@ JOB_STATE_DONE: JobState.ValueType  # 3
 JOB_STATE_FAILED: JobState.ValueType  # 4
 Global___JobState: _TypeAlias = JobState  # noqa: Y015
 
+class _DecimalMark:
+    ValueType = _typing.NewType("ValueType", _builtins.int)
+    V: _TypeAlias = ValueType  # noqa: Y015
+
+class _DecimalMarkEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_DecimalMark.ValueType], _builtins.type):
+    DESCRIPTOR: _descriptor.EnumDescriptor
+    DECIMAL_MARK_UNSPECIFIED: _DecimalMark.ValueType  # 0
+    DECIMAL_MARK_POINT: _DecimalMark.ValueType  # 1
+    DECIMAL_MARK_COMMA: _DecimalMark.ValueType  # 2
+
+class DecimalMark(_DecimalMark, metaclass=_DecimalMarkEnumTypeWrapper): ...
+
+DECIMAL_MARK_UNSPECIFIED: DecimalMark.ValueType  # 0
+DECIMAL_MARK_POINT: DecimalMark.ValueType  # 1
+DECIMAL_MARK_COMMA: DecimalMark.ValueType  # 2
+Global___DecimalMark: _TypeAlias = DecimalMark  # noqa: Y015
+
 @_typing.final
 class Job(_message.Message):
     DESCRIPTOR: _descriptor.Descriptor
@@ -119,7 +136,9 @@ class Job(_message.Message):
 
     @_builtins.property
     def warnings(self) -> _containers.RepeatedCompositeFieldContainer[Global___JobNote]:
-        """The first 1,000 images that were stored, but are poor or duplicates."""
+        """The first 1,000 images that were stored, but are poor or duplicates. Of a dry run, the first
+        1,000 changes that it would make.
+        """
 
     @_builtins.property
     def create_time(self) -> _timestamp_pb2.Timestamp: ...
@@ -180,11 +199,29 @@ class ImportCatalogRequest(_message.Message):
     FILE_NAME_FIELD_NUMBER: _builtins.int
     PART_IDS_FIELD_NUMBER: _builtins.int
     METHOD_FIELD_NUMBER: _builtins.int
+    CURRENCY_FIELD_NUMBER: _builtins.int
+    DECIMAL_FIELD_NUMBER: _builtins.int
+    DRY_RUN_FIELD_NUMBER: _builtins.int
+    SYNC_FIELD_NUMBER: _builtins.int
+    ALLOW_MASS_REMOVAL_FIELD_NUMBER: _builtins.int
+    REFETCH_FIELD_NUMBER: _builtins.int
     file: _builtins.bytes
     """The whole file, or what follows its parts."""
     file_name: _builtins.str
     method: _recognition_pb2.Method.ValueType
     """Auto serves every method. Phrases, for a new catalog, does without the model."""
+    currency: _builtins.str
+    """The ISO 4217 code of prices for which the file gives none."""
+    decimal: Global___DecimalMark.ValueType
+    """Unset, a price such as "1.299", which reads in two ways, fails."""
+    dry_run: _builtins.bool
+    """Counts and lists what would change, and changes nothing."""
+    sync: _builtins.bool
+    """Unpublishes the products that the file does not list, until a file lists them again."""
+    allow_mass_removal: _builtins.bool
+    """Unset, a sync that would retire much of the catalog fails before it changes anything."""
+    refetch: _builtins.bool
+    """Downloads images again, also those that seem not to have changed."""
     @_builtins.property
     def part_ids(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """From UploadPart, in order."""
@@ -196,10 +233,16 @@ class ImportCatalogRequest(_message.Message):
         file_name: _builtins.str = ...,
         part_ids: _abc.Iterable[_builtins.str] | None = ...,
         method: _recognition_pb2.Method.ValueType = ...,
+        currency: _builtins.str = ...,
+        decimal: Global___DecimalMark.ValueType = ...,
+        dry_run: _builtins.bool = ...,
+        sync: _builtins.bool = ...,
+        allow_mass_removal: _builtins.bool = ...,
+        refetch: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["file", b"file", "file_name", b"file_name", "method", b"method", "part_ids", b"part_ids"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["allow_mass_removal", b"allow_mass_removal", "currency", b"currency", "decimal", b"decimal", "dry_run", b"dry_run", "file", b"file", "file_name", b"file_name", "method", b"method", "part_ids", b"part_ids", "refetch", b"refetch", "sync", b"sync"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

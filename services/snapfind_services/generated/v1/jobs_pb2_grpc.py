@@ -74,16 +74,18 @@ class JobServiceServicer:
     """
 
     def ImportCatalog(self, request, context):
-        """Starts adding or updating the products of a CSV file, or of a zip archive that has such a file
-        with its images, or a folder for each product. Over HTTP, send it as the multipart field
-        `file`. RESOURCE_EXHAUSTED if too many jobs are waiting.
+        """Starts adding or updating products, offers, stores and reviews. The file is a table (CSV, TSV,
+        xlsx or JSON Lines), an export of Shopify, WooCommerce, Google Merchant Center or Google Vision
+        Product Search, or a zip archive that has such a file with its images, or a folder for each
+        product. Images are fetched only from public addresses, and those that the server allows. Over
+        HTTP, send it as the multipart field `file`. RESOURCE_EXHAUSTED if too many jobs are waiting.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
     def ImportPhotos(self, request, context):
-        """The same for the photo library: a zip archive of photos, with a CSV file or without.
+        """The same for the photo library: a table, or a zip archive of photos with a table or without.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')

@@ -19,12 +19,14 @@ class JobServiceStub:
 
     def __init__(self, channel: _grpc.Channel) -> None: ...
     ImportCatalog: _grpc.UnaryUnaryMultiCallable[_jobs_pb2.ImportCatalogRequest, _jobs_pb2.ImportCatalogResponse]
-    """Starts adding or updating the products of a CSV file, or of a zip archive that has such a file
-    with its images, or a folder for each product. Over HTTP, send it as the multipart field
-    `file`. RESOURCE_EXHAUSTED if too many jobs are waiting.
+    """Starts adding or updating products, offers, stores and reviews. The file is a table (CSV, TSV,
+    xlsx or JSON Lines), an export of Shopify, WooCommerce, Google Merchant Center or Google Vision
+    Product Search, or a zip archive that has such a file with its images, or a folder for each
+    product. Images are fetched only from public addresses, and those that the server allows. Over
+    HTTP, send it as the multipart field `file`. RESOURCE_EXHAUSTED if too many jobs are waiting.
     """
     ImportPhotos: _grpc.UnaryUnaryMultiCallable[_jobs_pb2.ImportPhotosRequest, _jobs_pb2.ImportPhotosResponse]
-    """The same for the photo library: a zip archive of photos, with a CSV file or without."""
+    """The same for the photo library: a table, or a zip archive of photos with a table or without."""
     UploadPart: _grpc.UnaryUnaryMultiCallable[_jobs_pb2.UploadPartRequest, _jobs_pb2.UploadPartResponse]
     """Stores a piece of a file that is too large for one request. It serves one import, within a day."""
     Rebuild: _grpc.UnaryUnaryMultiCallable[_jobs_pb2.RebuildRequest, _jobs_pb2.RebuildResponse]
@@ -45,9 +47,11 @@ class JobServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _jobs_pb2.ImportCatalogRequest,
         context: _grpc.ServicerContext,
     ) -> _jobs_pb2.ImportCatalogResponse:
-        """Starts adding or updating the products of a CSV file, or of a zip archive that has such a file
-        with its images, or a folder for each product. Over HTTP, send it as the multipart field
-        `file`. RESOURCE_EXHAUSTED if too many jobs are waiting.
+        """Starts adding or updating products, offers, stores and reviews. The file is a table (CSV, TSV,
+        xlsx or JSON Lines), an export of Shopify, WooCommerce, Google Merchant Center or Google Vision
+        Product Search, or a zip archive that has such a file with its images, or a folder for each
+        product. Images are fetched only from public addresses, and those that the server allows. Over
+        HTTP, send it as the multipart field `file`. RESOURCE_EXHAUSTED if too many jobs are waiting.
         """
 
     @_abc_1.abstractmethod
@@ -56,7 +60,7 @@ class JobServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _jobs_pb2.ImportPhotosRequest,
         context: _grpc.ServicerContext,
     ) -> _jobs_pb2.ImportPhotosResponse:
-        """The same for the photo library: a zip archive of photos, with a CSV file or without."""
+        """The same for the photo library: a table, or a zip archive of photos with a table or without."""
 
     @_abc_1.abstractmethod
     def UploadPart(

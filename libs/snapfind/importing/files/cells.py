@@ -1,0 +1,43 @@
+"""Cells. Each is text, and says so if its file knew more of it."""
+
+import re
+from collections.abc import Iterable, Iterator
+from typing import Self, TypeAlias
+
+
+class Number(str):
+    """A cell that is known to have a decimal point, if any, and no separators of thousands."""
+
+
+class Several(str):
+    """Values that the file gave one by one, so that none of them is split again."""
+
+    values: list[str]
+
+    def __new__(cls, values: Iterable[str]) -> Self:
+        given = [value.strip() for value in values if value.strip()]
+        cell = super().__new__(cls, ", ".join(given))
+        cell.values = given
+        return cell
+
+
+class Unreadable(str):
+    """In place of a row or a cell: why it cannot be read."""
+
+
+# Each with the number of its first line.
+Lines: TypeAlias = Iterator[tuple[int, list[str] | Unreadable]]
+Records: TypeAlias = Iterator[tuple[int, list[tuple[str, str]] | Unreadable]]
+
+
+def items(cell: str, separators: str = ",;|") -> list[str]:
+    """The labels or tags that a cell lists. A backslash makes a separator part of one."""
+    if isinstance(cell, Several):
+        return cell.values
+    parts = re.split(rf"(?<!\\)[{separators}]", cell)
+    return [re.sub(rf"\\([{separators}])", r"\1", part.strip()) for part in parts if part.strip()]
+
+
+def unquoted(cell: str) -> str:
+    """Digits without the apostrophe that keeps a spreadsheet from taking them for a number."""
+    return cell[1:] if re.fullmatch("'[0-9]+", cell) else cell

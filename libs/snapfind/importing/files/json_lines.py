@@ -1,0 +1,58 @@
+"""JSON Lines."""
+
+import json
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from snapfind import limits
+from snapfind.importing.files.cells import Number, Records, Several, Unreadable
+from snapfind.importing.files.text import check_row_length, open_text
+
+
+def json_records(path: Path) -> Records:
+    """A record for each object, or for each of its `variants`. Numbers keep their digits."""
+    with open_text(path, quoted=False) as file:
+        for line, text in enumerate(iter(lambda: file.readline(limits.ROW_LENGTH + 1), ""), 1):
+            check_row_length(path, line, len(text))
+            if not text.strip():
+                continue
+            try:
+                said = json.loads(text, parse_int=Number, parse_float=Number)
+                records = list(_records(said)) if isinstance(said, dict) else []
+            except (ValueError, RecursionError) as error:
+                yield line, Unreadable(f"not JSON ({getattr(error, 'msg', 'nested too deeply')})")
+                continue
+            for record in records:
+                yield line, record
+            if not records:
+                yield line, Unreadable("not a JSON object")
+
+
+def _records(said: dict[str, Any]) -> Iterator[list[tuple[str, str]]]:
+    variants = said.get("variants")
+    if not (variants and isinstance(variants, list) and all(isinstance(v, dict) for v in variants)):
+        yield list(_cells(said))
+        return
+    if len(variants) > limits.VARIANTS:
+        yield [*_cells(said), ("sku", Unreadable(f"more than {limits.VARIANTS} variants"))]
+        return
+    shared = dict(_cells({name: value for name, value in said.items() if name != "variants"}))
+    for variant in variants:
+        own = {
+            f"variant_{name}" if name in ("id", "name", "title") else name: cell
+            for name, cell in _cells(variant)
+        }
+        yield list((shared | own).items())
+
+
+def _cells(said: dict[str, Any]) -> Iterator[tuple[str, str]]:
+    for name, value in said.items():
+        if isinstance(value, dict) and name == "position":
+            yield from _cells(value)
+        elif isinstance(value, list) and all(isinstance(one, str) for one in value):
+            yield name, Several(value)
+        elif isinstance(value, dict | list):
+            yield name, Unreadable("must be text, a number or a list of them")
+        elif value is not None:
+            yield name, value if isinstance(value, str) else json.dumps(value)

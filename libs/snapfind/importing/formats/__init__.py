@@ -1,0 +1,1 @@
+"""Each format's columns, and how its rows read in Snapfind's own."""

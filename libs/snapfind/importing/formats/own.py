@@ -1,0 +1,88 @@
+"""Snapfind's own tables: products and offers, stores, reviews."""
+
+from collections.abc import Iterator
+
+from snapfind.errors import InvalidInputError
+from snapfind.importing.files.cells import Number
+from snapfind.importing.formats.format import Cells, Format, converted, first
+from snapfind.importing.prices import CODES
+from snapfind.importing.table import Layout, Row, Table, spelled
+
+_PRICES_IN = {f"price_{code.lower()}": code for code in CODES}  # as in "Price (EUR)"
+_OFFERS = spelled(
+    *("sku", "offer_id", "price", "sale_price", "currency", *_PRICES_IN),
+    barcode="ean upc gtin",
+    store_id="store_code",
+    availability="in_stock stock_status",
+    stock="quantity qty stock_quantity",
+)
+_PRODUCTS = _OFFERS | spelled(
+    *("product_id", "title", "description", "category", "link", "tags", "labels", "published"),
+    *("variant_name", "bounding_poly"),
+    name="product_name",
+    image="image_path image_file image_url",
+    images="image_urls " + " ".join(f"image_{number}" for number in range(1, 21)),
+)
+_QUOTED = ("price", "sale_price", "availability", "stock", *_PRICES_IN)
+
+
+def is_quoting(table: Table) -> bool:
+    """Whether it has a column for prices or stock."""
+    return table.layout is not PRODUCTS.layout or not set(_QUOTED).isdisjoint(table.columns)
+
+
+def _rows(table: Table) -> Iterator[Row]:
+    exported = table.separator == "," and "offer_id" in table.columns
+
+    def convert(cells: Cells) -> Cells:
+        said = cells | {"name": first(cells, "name", "title")}
+        said["labels"] = first(cells, "labels", "tags")
+        if (named := [name for name in cells if name in _PRICES_IN]) and "price" not in cells:
+            if len(named) > 1:
+                raise InvalidInputError("prices in several currencies need a row and offer_id each")
+            said |= {"price": cells[named[0]], "currency": _PRICES_IN[named[0]]}
+        elif exported and said.get("price", "").replace(".", "", 1).isdigit():
+            said["price"] = Number(said["price"])
+        return said
+
+    return converted(table.rows, convert)
+
+
+PRODUCTS = Format("table", Layout(["product_id"], _PRODUCTS, ["images"]), _rows)
+PRODUCTS_BY_ID = Format(
+    "table",
+    Layout(
+        [f"product_id {name}" for name in ("name", "image", "images")],
+        _PRODUCTS | {"id": "product_id"},
+        ["images"],
+    ),
+    _rows,
+)
+PRICE_LIST = Format(
+    "table",
+    Layout([f"{key} {name}" for key in ("sku", "barcode") for name in _QUOTED], _OFFERS),
+    _rows,
+)
+STORES = Layout(
+    [f"store_id {name} -product_id -sku -price" for name in ("name", "address", "latitude")],
+    spelled(
+        *("product_id", "sku", "price", "address", "link"),
+        store_id="store_code",
+        name="store_name",
+        latitude="lat",
+        longitude="lon lng",
+    ),
+)
+REVIEWS = Layout(
+    [
+        "product_id review_id",
+        "product_id rating text -image",
+        "product_id rating -name -image -images -price -sku -description",
+    ],
+    spelled(
+        *("product_id", "review_id", "title", "create_time"),
+        rating="stars",
+        text="review body",
+        author="reviewer",
+    ),
+)

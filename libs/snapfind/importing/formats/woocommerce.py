@@ -1,0 +1,94 @@
+"""WooCommerce's product export."""
+
+import html
+import re
+from collections.abc import Iterator
+
+from snapfind.importing.files.cells import Several, items
+from snapfind.importing.formats.format import Cells, Format, converted, first, plain_text
+from snapfind.importing.table import Layout, Row, Table, spelled
+
+_COLUMNS = spelled(
+    *("id", "type", "sku", "name", "published", "short_description", "description", "parent"),
+    *("in_stock", "stock", "backorders_allowed", "regular_price", "sale_price", "currency"),
+    *("date_sale_price_starts", "date_sale_price_ends", "categories", "tags", "images"),
+    "external_url",
+    barcode="gtin_upc_ean_or_isbn",
+)
+_UNPUBLISHED = ("0", "-1", "2", "false")  # private, draft, pending review
+
+
+def _rows(table: Table) -> Iterator[Row]:
+    ids: dict[str, str] = {}  # of products, by how a variation names its parent
+    variations: list[Row] = []  # which may come before their parents
+    for row in converted(table.rows, _convert):
+        if "parent" in row.cells:
+            variations.append(row)
+            continue
+        if "id" in row.cells and "product_id" in row.cells:
+            ids[f"id:{row.cells['id']}"] = row.cells["product_id"]
+        yield row
+    for row in variations:
+        parent = row.cells["parent"]
+        row.cells["product_id"] = ids.get(parent.lower(), parent.removeprefix("id:"))
+        yield row
+
+
+def _convert(cells: Cells) -> Cells:
+    kinds, key = items(first(cells, "type").lower()), first(cells, "sku", "id")
+    hidden = first(cells, "published").lower() in _UNPUBLISHED
+    name = html.unescape(first(cells, "name"))
+    said = {"images": first(cells, "images"), "barcode": first(cells, "barcode")}
+    if "variation" in kinds or (not kinds and "parent" in cells):
+        said |= {"parent": first(cells, "parent"), "sku": key, "variant_name": name}
+        if "regular_price" not in cells and kinds:  # the shop does not sell such a variation
+            return said
+        return said | _offer(cells) | ({"availability": "out_of_stock"} if hidden else {})
+    if not kinds and not name:  # a list of prices or stock
+        return {"sku": key} | _offer(cells)
+    categories = _terms(first(cells, "categories"))
+    texts = (_text(cells[name]) for name in ("short_description", "description") if name in cells)
+    said |= {
+        "id": first(cells, "id"),
+        "product_id": key,
+        "name": name,
+        "description": "\n\n".join(texts),
+        "category": categories[0] if categories else "",
+        "labels": Several([*_terms(first(cells, "tags")), *categories[1:]]),
+        "link": first(cells, "external_url"),
+        "published": "false" if hidden else first(cells, "published"),
+    }
+    # A variable or grouped product has the prices of its members.
+    if {"variable", "grouped"} & set(kinds) or "regular_price" not in cells:
+        return said
+    return said | {"sku": first(cells, "sku")} | _offer(cells)
+
+
+def _offer(cells: Cells) -> Cells:
+    period = first(cells, "date_sale_price_starts"), first(cells, "date_sale_price_ends")
+    stock = first(cells, "stock")
+    return {
+        "price": first(cells, "regular_price"),
+        "sale_price": first(cells, "sale_price"),
+        "sale_start": period[0],
+        "sale_end": period[1],
+        "currency": first(cells, "currency"),
+        "availability": first(cells, "in_stock"),
+        "stock": "" if stock.lower() == "parent" else stock,
+        "sold_out": "backorder" if first(cells, "backorders_allowed") in ("1", "notify") else "",
+    }
+
+
+def _terms(cell: str) -> list[str]:
+    return [html.unescape(term) for term in items(cell, ",")]
+
+
+def _text(cell: str) -> str:
+    """The export spells a line break as backslash and n, and doubles a backslash before an n."""
+    return plain_text(re.sub(r"(?<!\\)\\n", "\n", cell).replace("\\\\n", "\\n"))
+
+
+_MARKS = ("sku regular_price", "id regular_price", "id type sku name published")
+WOOCOMMERCE = Format(
+    "woocommerce", Layout([f"{mark} -product_id -image" for mark in _MARKS], _COLUMNS), _rows, True
+)
