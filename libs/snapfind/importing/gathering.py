@@ -1,8 +1,8 @@
 """Rows in Snapfind's own columns, gathered into products, stores and reviews."""
 
 import hashlib
-import json
 import re
+import unicodedata
 from collections import Counter
 from dataclasses import dataclass, field
 from typing import Any
@@ -10,7 +10,7 @@ from typing import Any
 from snapfind import limits
 from snapfind.catalog.models import Position, Product, Review, Store
 from snapfind.errors import InvalidInputError
-from snapfind.importing.files.cells import Several, items, unquoted
+from snapfind.importing.files.cells import Several, bare, items, whole
 from snapfind.importing.formats.format import Cells, Format, first
 from snapfind.importing.listings import Failure, Listing, Source, Statement
 from snapfind.importing.locating import Locator, image_cells
@@ -19,12 +19,13 @@ from snapfind.importing.quoting import moment, read_quote
 
 _FIELDS = ("name", "description", "category", "link", "published")
 _DESCRIBING = frozenset({*_FIELDS, "labels", "image", "images"})
+_AS_TYPED = str.maketrans(",\u2212", ".-")
 _KEYS = ("product_id", "sku", "barcode", "store_id", "offer_id", "review_id")
 
 
 def position_of(cells: Cells) -> dict[str, Position]:
     """The field that a row's latitude and longitude give, if it has either."""
-    given = {k: cells[k].replace(",", ".") for k in ("latitude", "longitude") if k in cells}
+    given = {k: cells[k].translate(_AS_TYPED) for k in ("latitude", "longitude") if k in cells}
     return {"position": Position.checked(given)} if given else {}
 
 
@@ -42,7 +43,7 @@ class Gathering:
         """In a `quoting` table, only a row that describes a product can create it."""
         cells = _with_keys(cells)
         if "product_id" not in cells:
-            self._unplaced(cells, where, kind)
+            self._unplaced(cells, where)
             return
         said = Listing(cells["product_id"], where, origin=kind.name)
         said.fields = {name: cells[name] for name in _FIELDS if name in cells}
@@ -89,7 +90,8 @@ class Gathering:
         fields["rating"] = first(cells, "rating").replace(",", ".")
         fields["rating"] = Review.checked({"review_id": "-", **fields}).rating
         if "review_id" not in fields:  # the same in the next import, and two alike stay two
-            digest = hashlib.sha256(json.dumps(sorted(fields.items())).encode()).hexdigest()[:16]
+            said = unicodedata.normalize("NFKC", "\0".join(map(str, fields.values())))
+            digest = hashlib.sha256(said.encode()).hexdigest()[:16]
             self._unnamed_reviews[digest] += 1
             fields["review_id"] = f"{digest}-{self._unnamed_reviews[digest]}"
         if "create_time" in cells:
@@ -98,9 +100,9 @@ class Gathering:
         kept = reviews.setdefault(fields["review_id"], Statement(where, fields))
         _agree(kept.fields, fields, tuple(fields), fields["review_id"], "review")
 
-    def _unplaced(self, cells: Cells, where: str, kind: Format) -> None:
+    def _unplaced(self, cells: Cells, where: str) -> None:
         named = "sku" in cells or "barcode" in cells
-        if not named or (kind.layout.known & _DESCRIBING & cells.keys()):
+        if not named or not _DESCRIBING.isdisjoint(cells):
             raise InvalidInputError("the product_id is empty")
         if quote := read_quote(cells, where, self.currency, self.decimal):
             self.source.unplaced.append((quote, first(cells, "barcode")))
@@ -125,13 +127,14 @@ def _with_keys(cells: Cells, *required: str) -> Cells:
         if name not in cells:
             raise InvalidInputError(f"the {name} is empty")
     keys = {name: str(cells[name]) for name in _KEYS if name in cells}
+    keys |= {name: whole(cells[name]) for name in ("barcode", "published") if name in cells}
     for name, key in keys.items():
         if re.fullmatch(r"[0-9]([.,][0-9]+)?[Ee]\+[0-9]+", key):
             raise InvalidInputError(
                 f"the {name} {key!r} was rounded by a spreadsheet; format its column as text"
             )
         if name in ("sku", "barcode"):
-            keys[name] = unquoted(key)
+            keys[name] = bare(key)
     return cells | keys
 
 

@@ -81,9 +81,8 @@ class _Rows:
                     rows = [quote.source for quote in listing.quotes]
                     rows += (review.source for review in listing.reviews.values())
                     with self._reporting(*dict.fromkeys([listing.source, *rows])):
-                        self._product(write, listing)
-                        stored.append(listing)
-                        self._offers(write, listing)
+                        stored.append(self._product(write, listing))
+                        self._offers(write, stored[-1])
                         self._reviews(write, listing)
         return stored
 
@@ -122,7 +121,8 @@ class _Rows:
         store = stores.model.checked(dict(stored or {"name": name}) | said.fields)
         return _put(write, stores, store, stored), name
 
-    def _product(self, write: Write, listing: Listing) -> None:
+    def _product(self, write: Write, listing: Listing) -> Listing:
+        """Returns the listing, with the SKUs that the product has."""
         name = listing.product_id
         listing.product(None)  # an id that is not valid cannot even be looked up
         stored = self._data.products.find(write.connection, name)
@@ -130,6 +130,11 @@ class _Rows:
             raise NotFoundError(
                 f"there is no product {name!r}, and no row gives it a name or image"
             )
+        if stored:
+            listing = replace(
+                listing, variants=dict(listing.variants)
+            )  # the source may serve again
+            listing.adopt_skus(stored)
         product = listing.product(stored)
         returns = stored and listing.origin and retiring.reinstate(write, name)
         if returns and "published" not in listing.fields:
@@ -137,6 +142,7 @@ class _Rows:
         outcome = _put(write, self._data.products, product, stored)
         if listing.origin or outcome != "unchanged":
             self._summary.count("product", outcome, name)
+        return listing
 
     def _offers(self, write: Write, listing: Listing) -> None:
         if not listing.quotes:

@@ -1,9 +1,10 @@
 """What a catalog file says, before any of it is compared with the record."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
+from snapfind.barcodes.numbers import gtin
 from snapfind.catalog.models import Product
 from snapfind.importing.prices import Price
 
@@ -66,6 +67,19 @@ class Listing:
     def images(self) -> list[Path]:
         """Its local image files."""
         return [image.place for image in self.pictures if isinstance(image.place, Path)]
+
+    def adopt_skus(self, stored: Product) -> None:
+        """A variant that is given by its barcode alone is the stored one with that barcode."""
+        skus = {n: variant.sku for variant in stored.variants for n in gtin(variant.barcode)}
+        renamed = {}
+        for given, said in list(self.variants.items()):
+            numbers = gtin(given) if given == said.get("barcode") else []
+            if sku := next((skus[n] for n in numbers if n in skus), None):
+                renamed[given] = sku
+                del self.variants[given]
+                if "name" in said:
+                    self.variants.setdefault(sku, {"sku": sku})["name"] = said["name"]
+        self.quotes = [replace(q, sku=renamed.get(q.sku, q.sku)) for q in self.quotes]
 
     def product(self, stored: Product | None) -> Product:
         """The product as it is to be stored."""

@@ -34,18 +34,19 @@ class Locator:
         self._entries = functools.cache(_entries)
 
     def image(self, cell: str, polygon: tuple[float, ...] = ()) -> ListedImage:
-        if len(cell) > limits.LINE_LENGTH or "\0" in cell:
-            raise InvalidInputError("the image's name is too long, or holds a NUL character")
+        if len(cell) > limits.LINE_LENGTH or re.search("[\0\ud800-\udfff]", cell):
+            raise InvalidInputError("the image's name is too long, or is not text")
         if _ADDRESS.match(cell):
             return ListedImage(str(cell), str(cell), polygon)
         path = cell.replace("\\", "/")
         if cell.startswith("gs://"):
             if not (copy := self._tail(path[5:])):
-                return self.image(f"{CLOUD_STORAGE}/{quote(cell[5:], errors='replace')}", polygon)
+                return self.image(f"{CLOUD_STORAGE}/{quote(cell[5:])}", polygon)
             return self.file(copy, polygon)
         if re.match(r"[a-z][a-z0-9+.-]+://", cell, re.IGNORECASE):
             raise InvalidInputError("an image's address must start with http:// or https://")
-        if re.match("[A-Za-z]:/|//", path) and (copy := self._tail(path)):
+        foreign = re.match("[A-Za-z]:/|//", path) and (self._root or not os.access(path, os.F_OK))
+        if foreign and (copy := self._tail(path)):
             return self.file(copy, polygon)
         self.file(self._folder / path)  # which refuses it before it is looked for
         return self.file(self._find(path.split("/")) or self._folder / path, polygon)
@@ -59,7 +60,8 @@ class Locator:
             raise InvalidInputError(
                 "the image is not in the upload; send a zip archive of the table and its images"
             )
-        return ListedImage(whole, str(whole.relative_to(self._root)), polygon)
+        # With the root's name, so that IMG_0001.JPG replaces only that of an archive of that name.
+        return ListedImage(whole, str(whole.relative_to(self._root.parent)), polygon)
 
     def _tail(self, path: str) -> Path | None:
         """A path of another computer, whose files were copied next to the table."""

@@ -24,7 +24,11 @@ class NoCurrencyError(InvalidInputError):
 def offer_id_of(sku: str, store_id: str) -> str:
     """The id of an imported offer that has none of its own."""
     name = "@".join(filter(None, [sku or "default", store_id]))
-    return name if len(name) <= limits.ID_LENGTH else hashlib.sha256(name.encode()).hexdigest()
+    return (
+        name
+        if len(name) <= limits.ID_LENGTH
+        else hashlib.sha256(name.encode(errors="replace")).hexdigest()
+    )
 
 
 class ProductOffers:

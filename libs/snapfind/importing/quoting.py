@@ -4,6 +4,7 @@ import re
 from datetime import UTC, date, datetime, time
 
 from snapfind.errors import InvalidInputError
+from snapfind.importing.files.cells import whole
 from snapfind.importing.formats.format import Cells, first
 from snapfind.importing.listings import Quote
 from snapfind.importing.prices import read_price
@@ -70,7 +71,7 @@ def _availability(cells: Cells) -> str:
 
 
 def _availability_of(word: str) -> str | None:
-    return _AVAILABILITIES.get(re.sub(r"(?<=[a-z])[\s_-]", "", word.lower()))
+    return _AVAILABILITIES.get(re.sub(r"(?<=[a-z])[\s_-]", "", whole(word).lower()))
 
 
 def _names() -> list[str]:

@@ -15,7 +15,15 @@ from snapfind.importing.locating import Locator
 from snapfind.importing.prices import currency_code
 from snapfind.importing.table import TABLE_SUFFIXES, Table, Tables
 
-__all__ = ["IMAGE_SUFFIXES", "Source", "image_files", "is_hidden", "named_tables", "read_source"]
+__all__ = [
+    "IMAGE_SUFFIXES",
+    "Failure",
+    "Source",
+    "image_files",
+    "is_hidden",
+    "named_tables",
+    "read_source",
+]
 
 IMAGE_SUFFIXES = frozenset(
     {".jpg", ".jpeg", ".jfif", ".mpo", ".png", ".webp", ".avif", ".heic", ".heif"}
@@ -28,7 +36,7 @@ _FORMATS = {
     kind.layout: kind
     for kind in (
         *(SHOPIFY, WOOCOMMERCE, VISION, own.PRODUCTS),
-        *(MERCHANT, own.PRODUCTS_BY_ID, own.PRICE_LIST),
+        *(MERCHANT, own.PRODUCTS_BY_ID, own.PRODUCTS_BY_SKU, own.PRICE_LIST),
     )
 }
 _WANTED = "product_id, or those of a Shopify, WooCommerce or Google export"

@@ -28,6 +28,7 @@ HEADER_LINES = 30  # the header may follow a title, notes and empty rows
 
 # What keeps a spreadsheet from running a cell as a formula, or from dropping its leading zeros.
 _GUARDED = re.compile(r"""'('*[=+\-@\t\r\n].*)|="([^"]*)\"""", re.DOTALL)
+_TOTALS, _SUM = ("total", "total:", "totals", "grand total"), re.compile(r"[-\d.,\s]+")
 _FAILED_FORMULAS = frozenset({"#N/A", "#REF!", "#VALUE!", "#NAME?", "#DIV/0!", "#NUM!", "#NULL!"})
 
 
@@ -125,23 +126,22 @@ class Tables:
                 text = file.readline(limits.ROW_LENGTH + 1)
                 check_row_length(self.path, line, len(text))
                 for separator in sorted(SEPARATORS, key=text.count, reverse=True):
-                    lines = delimited_lines(self.path, file, separator, line - 1)
+                    below = functools.partial(delimited_lines, self.path, file, separator)
                     place = f"{self.path}, line"
-                    if table := self._table(place, line, split(text, separator), lines, separator):
+                    if table := self._table(place, line, split(text, separator), below, separator):
                         yield table
                         return
 
     def _of_sheets(self) -> Iterator[Table]:
         for title, lines in sheets(self.path):
-            place, filled = f"{self.path}, sheet {title}, row", False
-            for line, cells in itertools.islice(lines, HEADER_LINES):
-                filled |= any(cells)
-                rest = itertools.chain([(line, cells)], lines)
-                if table := self._table(place, line, list(cells), rest):
-                    yield table
-                    break
-            else:
-                self.skipped += [f"the sheet {title}"] * filled
+            place = f"{self.path}, sheet {title}, row"
+            top = list(itertools.islice(lines, HEADER_LINES))
+            below = functools.partial(_after, itertools.chain(top, lines))
+            tables = (self._table(place, line, list(cells), below) for line, cells in top)
+            if table := next(filter(None, tables), None):
+                yield table
+            elif any(any(cells) for _, cells in top):
+                self.skipped.append(f"the sheet {title}")
 
     def _of_records(self, records: Records) -> Iterator[Table]:
         first = list(itertools.islice(records, HEADER_LINES))
@@ -153,19 +153,26 @@ class Tables:
                 return
 
     def _table(
-        self, place: str, line: int, cells: list[str], lines: Lines, separator: str = ""
+        self,
+        place: str,
+        line: int,
+        cells: list[str],
+        below: Callable[[int], Lines],
+        separator: str = "",
     ) -> Table | None:
-        """The table that starts with `cells`, which are the first of `lines`."""
+        """The table that `cells` head or belong to. `below` gives the lines after one."""
         if len(cells) > limits.TABLE_COLUMNS:
             return None
         for layout in self.layouts:
             if names := layout.unnamed(cells):
+                # A bad row above this one is still a row, unlike a title.
+                lines = itertools.dropwhile(_is_title, below(0))
                 return Table(place, layout, names, _rows(layout, names, [], lines, ""))
             if layout.fits(names := layout.names(cells)):
                 once = layout.known.difference(layout.repeated)
                 if twice := [name for name in once if names.count(name) > 1]:
                     raise InvalidInputError(f"{place} {line}: two columns give the {min(twice)}")
-                rows = _rows(layout, names, cells, itertools.islice(lines, 1, None), separator)
+                rows = _rows(layout, names, cells, _without_totals(below(line)), separator)
                 return Table(place, layout, names, rows, separator)
         return None
 
@@ -199,6 +206,29 @@ def read_text(path: Path) -> str:
 def _plain(name: str) -> str:
     words = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name[: limits.ID_LENGTH].removeprefix("g:"))
     return "_".join(re.findall(r"[^\W_]+", words)).lower()
+
+
+def _after(lines: Lines, above: int) -> Lines:
+    return itertools.islice(lines, above, None)
+
+
+def _is_title(line: tuple[int, list[str] | Unreadable]) -> bool:
+    return isinstance(line[1], list) and sum(bool(cell.strip()) for cell in line[1]) <= 2
+
+
+def _without_totals(lines: Lines) -> Lines:
+    """Without a last row that is the word Total and sums."""
+    held: list[tuple[int, list[str] | Unreadable]] = []
+    for line, cells in lines:
+        filled = [cell.strip() for cell in cells if cell.strip()]
+        if not filled:
+            continue
+        yield from held
+        held = [(line, cells)]
+        if not (
+            filled[0].lower() in _TOTALS and filled[1:] and all(map(_SUM.fullmatch, filled[1:]))
+        ):
+            yield held.pop()
 
 
 def _rows(

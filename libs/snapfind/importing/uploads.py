@@ -32,15 +32,13 @@ class Upload:
     @classmethod
     def unpack(cls, parts: Iterable[bytes], name: str, folder: Path) -> "Upload":
         """Write the file that `parts` add up to into an empty `folder`."""
-        root, packed = folder.resolve() / "files", folder / "upload"
-        root.mkdir()
+        root, packed = _root(folder, name), folder / "upload"
         with packed.open("wb") as file:
             file.writelines(parts)
         if _unpacked(packed, name, root):
             packed.unlink()
             return cls(root, _start(root))
-        plain = re.sub(r"[^\w. -]", "_", re.split(r"[/\\]", name)[-1])[-50:].lstrip(". ")
-        return cls(root, packed.rename(root / (plain or "upload.csv")))
+        return cls(root, packed.rename(root / root.name))
 
     def catalog(self, currency: str = "", decimal: str = "") -> Source:
         return read_source(self.start, currency, decimal, self.root)
@@ -67,11 +65,19 @@ class Upload:
 def opened(path: Path) -> Iterator[Upload]:
     """A local table or folder, or a zip archive, which is unpacked for the time of the block."""
     with tempfile.TemporaryDirectory(prefix="snapfind-") as folder:
-        root = Path(folder).resolve()
+        root = _root(Path(folder), path.name)
         packed = path.is_file() and _unpacked(path, path.name, root)
         upload = Upload(root, _start(root)) if packed else Upload(None, path)
         with upload.telling():
             yield upload
+
+
+def _root(folder: Path, name: str) -> Path:
+    """A new folder, named for the file."""
+    plain = re.sub(r"[^\w. -]", "_", re.split(r"[/\\]", name)[-1])[-50:].lstrip(". ")
+    root = folder.resolve() / "files" / (plain or "upload.csv")
+    root.mkdir(parents=True)
+    return root
 
 
 def _unpacked(packed: Path, name: str, root: Path) -> bool:

@@ -72,9 +72,12 @@ def _import(data: Holdings, job: Job, folder: Path, progress: Progress) -> Outco
             ) from error
     with progress("Checking", 0), open_gateway(data, Settings(), alone=True) as gateway:
         found = Enrolment(data, gateway.backends.calls()).check_all(done.added)
-        warnings = [note(source, warning.message) for source, warning in found]
+        warnings = [note(where, warning.message) for where, warning in found]
+    count = len(warnings)
+    if skipped := ", ".join(sorted(source.ignored_columns)):
+        warnings.insert(0, note(job.task["name"], f"columns not imported: {skipped}"))
     return Outcome(
-        counts=done.counts | {"warnings": len(warnings)},
+        counts=done.counts | {"warnings": count},
         failures=[note(f.source, f.cause) for f in done.failures[: limits.JOB_NOTES]],
         warnings=warnings + [note(*change) for change in done.plan[: limits.JOB_NOTES]],
     )

@@ -1,9 +1,15 @@
 """Only loopback servers of these tests are contacted. Other addresses are judged as literals."""
 
 import socket
+import ssl
 import threading
+from datetime import UTC, datetime, timedelta
 
 import pytest
+from cryptography import x509
+from cryptography.hazmat.primitives import hashes
+from cryptography.hazmat.primitives.asymmetric import ec
+from cryptography.hazmat.primitives.serialization import Encoding, NoEncryption, PrivateFormat
 
 from snapfind import limits
 from snapfind.errors import InvalidInputError
@@ -61,6 +67,30 @@ def test_a_name_is_resolved_once_so_it_cannot_change_after_the_check(site, monke
     site.pages["/a"] = b"image"
     assert Downloader(LOOPBACK).get(f"http://localhost:{site.server_port}/a", {}).content
     assert asked == ["localhost", "127.0.0.1"]
+
+
+def test_https_needs_a_trusted_certificate_for_the_host(site, tmp_path, monkeypatch):
+    key, name = ec.generate_private_key(ec.SECP256R1()), x509.Name.from_rfc4514_string("CN=shop")
+    valid = datetime.now(UTC) - timedelta(days=1), datetime.now(UTC) + timedelta(days=1)
+    certificate = (
+        x509.CertificateBuilder(name, name, key.public_key(), 1, *valid)
+        .add_extension(x509.SubjectAlternativeName([x509.DNSName("localhost")]), critical=False)
+        .sign(key, hashes.SHA256())
+    )
+    secret = key.private_bytes(Encoding.PEM, PrivateFormat.PKCS8, NoEncryption())
+    (tmp_path / "shop.pem").write_bytes(certificate.public_bytes(Encoding.PEM) + secret)
+    context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    context.load_cert_chain(tmp_path / "shop.pem")
+    site.get_request = lambda: (context.wrap_socket(site.socket.accept()[0], True), ("", 0))
+    site.pages["/a"], url = b"image", f"https://localhost:{site.server_port}/a"
+    with pytest.raises(InvalidInputError, match="not a public address"):
+        Downloader(AllowList()).get(url, {})
+    with pytest.raises(InvalidInputError, match="certificate"):
+        Downloader(LOOPBACK).get(url, {})
+    monkeypatch.setenv("SSL_CERT_FILE", str(tmp_path / "shop.pem"))
+    assert Downloader(LOOPBACK).get(url, {}).content == b"image"
+    with pytest.raises(InvalidInputError, match="mismatch"):
+        Downloader(LOOPBACK).get(url.replace("localhost", "127.0.0.1"), {})
 
 
 def test_passing_failures_are_tried_again(site):

@@ -145,6 +145,17 @@ def test_a_bucket_that_is_not_at_hand_is_named_by_its_address(tmp_path):
     assert image.place == "https://storage.googleapis.com/bucket/a%20b.jpg"
 
 
+def test_a_first_row_with_an_unknown_category_is_no_title(tmp_path):
+    (tmp_path / "v.csv").write_text("Spring\na.jpg,,set,a,shoes\nb.jpg,,set,b,toys-v2")
+    assert list(read_source(tmp_path / "v.csv").listings) == ["a", "b"]
+
+
+def test_without_a_product_id_the_sku_names_the_product(tmp_path):
+    (tmp_path / "c.csv").write_text("SKU,Title,Image\n'01,Tea,a.jpg\nTotal,2\n")
+    (listing,) = read_source(tmp_path / "c.csv").listings.values()
+    assert (listing.product_id, listing.fields) == ("01", {"name": "Tea"})
+
+
 def test_json_lines(data, load, offers):
     tea = {"product_id": "tea", "name": "Tea", "labels": ["a, b"], "published": False}
     tea["variants"] = [{"sku": "S", "name": "Small", "price": 1.299}, {"sku": 7, "price": "2,5"}]

@@ -42,6 +42,9 @@ def test_a_file_of_prices_and_stock_changes_offers_and_nothing_else(data, load, 
     load("EAN,in stock", "12345678905,no")
     assert offers("tea") == {"T-S": "2.50 EUR out_of_stock", "T-L": "4.20 EUR in_stock"}
 
+    load("product_id,barcode,price", "tea,0012345678905.0,2.60", "Total,,2.60")
+    assert offers("tea") == {"T-S": "2.60 EUR out_of_stock", "T-L": "4.20 EUR in_stock"}
+
     done = load("product_id,sku,price", "jam,,3.10", "jam,,9", "tea,,1", "tea,XL,1 EUR", "x,,1")
     assert offers("jam") == {"J": "3.10 EUR out_of_stock"}
     wanted = {"3": "further up", "4": "say which", "5": "no variant", "6": "no product 'x'"}

@@ -38,6 +38,11 @@ def items(cell: str, separators: str = ",;|") -> list[str]:
     return [re.sub(rf"\\([{separators}])", r"\1", part.strip()) for part in parts if part.strip()]
 
 
-def unquoted(cell: str) -> str:
-    """Digits without the apostrophe that keeps a spreadsheet from taking them for a number."""
+def bare(cell: str) -> str:
+    """Digits without the apostrophe that keeps them text in a spreadsheet."""
     return cell[1:] if re.fullmatch("'[0-9]+", cell) else cell
+
+
+def whole(cell: str) -> str:
+    """A whole number without the ".0" that a data frame gives it."""
+    return re.sub(r"^(-?[0-9]+)[.,]0+$", r"\1", cell)

@@ -1,7 +1,9 @@
 """JSON Lines."""
 
 import json
+import re
 from collections.abc import Iterator
+from decimal import Decimal
 from pathlib import Path
 from typing import Any
 
@@ -18,7 +20,7 @@ def json_records(path: Path) -> Records:
             if not text.strip():
                 continue
             try:
-                said = json.loads(text, parse_int=Number, parse_float=Number)
+                said = json.loads(text, parse_int=Number, parse_float=_number)
                 records = list(_records(said)) if isinstance(said, dict) else []
             except (ValueError, RecursionError) as error:
                 yield line, Unreadable(f"not JSON ({getattr(error, 'msg', 'nested too deeply')})")
@@ -27,6 +29,11 @@ def json_records(path: Path) -> Records:
                 yield line, record
             if not records:
                 yield line, Unreadable("not a JSON object")
+
+
+def _number(text: str) -> Number:
+    small = re.search(r"[eE][-+]?0*[0-9]$", text)  # a larger exponent is no price, and no id
+    return Number(f"{Decimal(text):f}" if small else text)
 
 
 def _records(said: dict[str, Any]) -> Iterator[list[tuple[str, str]]]:

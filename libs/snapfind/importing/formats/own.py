@@ -3,14 +3,14 @@
 from collections.abc import Iterator
 
 from snapfind.errors import InvalidInputError
-from snapfind.importing.files.cells import Number
+from snapfind.importing.files.cells import Number, bare
 from snapfind.importing.formats.format import Cells, Format, converted, first
 from snapfind.importing.prices import CODES
 from snapfind.importing.table import Layout, Row, Table, spelled
 
 _PRICES_IN = {f"price_{code.lower()}": code for code in CODES}  # as in "Price (EUR)"
 _OFFERS = spelled(
-    *("sku", "offer_id", "price", "sale_price", "currency", *_PRICES_IN),
+    *("sku", "offer_id", "price", "sale_price", "sale_start", "sale_end", "currency", *_PRICES_IN),
     barcode="ean upc gtin",
     store_id="store_code",
     availability="in_stock stock_status",
@@ -35,7 +35,10 @@ def _rows(table: Table) -> Iterator[Row]:
     exported = table.separator == "," and "offer_id" in table.columns
 
     def convert(cells: Cells) -> Cells:
+        cells = {name: cell for name, cell in cells.items() if name in table.layout.known}
         said = cells | {"name": first(cells, "name", "title")}
+        if table.layout is PRODUCTS_BY_SKU.layout:
+            said["product_id"] = bare(first(cells, "sku"))
         said["labels"] = first(cells, "labels", "tags")
         if (named := [name for name in cells if name in _PRICES_IN]) and "price" not in cells:
             if len(named) > 1:
@@ -58,6 +61,7 @@ PRODUCTS_BY_ID = Format(
     ),
     _rows,
 )
+PRODUCTS_BY_SKU = Format("table", Layout(["sku image", "sku images"], _PRODUCTS, ["images"]), _rows)
 PRICE_LIST = Format(
     "table",
     Layout([f"{key} {name}" for key in ("sku", "barcode") for name in _QUOTED], _OFFERS),

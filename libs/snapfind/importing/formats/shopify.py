@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from snapfind.importing.files.cells import Several, items, unquoted
+from snapfind.importing.files.cells import Several, bare, items
 from snapfind.importing.formats.format import Cells, Format, converted, first, plain_text
 from snapfind.importing.table import Layout, Row, Table, spelled
 
@@ -31,7 +31,7 @@ def _rows(table: Table) -> Iterator[Row]:
         handle, status = first(cells, "handle"), first(cells, "status").lower()
         options = " / ".join(cells[name] for name in _OPTIONS if name in cells)
         options = "" if options.lower() == "default title" else options
-        sku = unquoted(first(cells, "sku"))
+        sku = bare(first(cells, "sku"))
         if sku and holders.setdefault((handle, sku), options) != options:
             sku = f"{sku} / {options}"  # Shopify lets variants share a SKU, or have none
         shown = first(cells, "published") or ("true" if status else "")

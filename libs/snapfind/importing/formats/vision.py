@@ -2,6 +2,7 @@
 
 import re
 
+from snapfind.errors import InvalidInputError
 from snapfind.importing.files.cells import Several, items
 from snapfind.importing.formats.format import Cells, Format, converted, first
 from snapfind.importing.table import Layout, spelled
@@ -22,6 +23,8 @@ def _unnamed(cells: list[str]) -> list[str] | None:
 
 def _convert(cells: Cells) -> Cells:
     labels = [re.sub(r" ?= ?", "=", label) for label in items(first(cells, "labels"), ",")]
+    if not all("=" in label for label in labels):
+        raise InvalidInputError("each label must be key=value; is a column missing?")
     if "product_set_id" in cells:
         labels.append(f"product_set={cells['product_set_id']}")
     return {

@@ -4,7 +4,7 @@ import html
 import re
 from collections.abc import Iterator
 
-from snapfind.importing.files.cells import Several, items
+from snapfind.importing.files.cells import Several, items, whole
 from snapfind.importing.formats.format import Cells, Format, converted, first, plain_text
 from snapfind.importing.table import Layout, Row, Table, spelled
 
@@ -35,6 +35,9 @@ def _rows(table: Table) -> Iterator[Row]:
 
 
 def _convert(cells: Cells) -> Cells:
+    cells = cells | {
+        n: whole(cells[n]) for n in ("id", "published", "backorders_allowed") if n in cells
+    }
     kinds, key = items(first(cells, "type").lower()), first(cells, "sku", "id")
     hidden = first(cells, "published").lower() in _UNPUBLISHED
     name = html.unescape(first(cells, "name"))

@@ -136,8 +136,8 @@ class Job(_message.Message):
 
     @_builtins.property
     def warnings(self) -> _containers.RepeatedCompositeFieldContainer[Global___JobNote]:
-        """The first 1,000 images that were stored, but are poor or duplicates. Of a dry run, the first
-        1,000 changes that it would make.
+        """The first 1,000 images that were stored, but are poor or duplicates. Also the columns that
+        were skipped, and of a dry run the changes that it would make.
         """
 
     @_builtins.property
