@@ -45,7 +45,7 @@ def main(cache: Path) -> None:
             for p in photos
         ]
     dropped = frozenset(n for n in range(len(whole.entries)) if n % 10)
-    rows = []
+    rows: list[list[Any]] = []
     with temporary_folder() as folder, running_stores(folder) as stores:
         redis = RedisCluster.from_url(stores.settings["SNAPFIND_REDIS_URL"].partition(",")[0])
         with Cluster(settings_of(stores.settings)) as cluster:
