@@ -6,7 +6,6 @@ from pathlib import Path
 from typing import Any, NoReturn, cast
 
 from obstore.store import S3Store
-from pydantic import SecretStr
 
 from snapfind.cluster_addresses import ClusterAddresses
 from snapfind.errors import ConflictError, UnavailableError
@@ -25,7 +24,7 @@ class Cluster(Holdings):
     def __init__(self, at: ClusterAddresses, model_folder: Path | None = None) -> None:
         if not at.database_url:
             raise ConflictError("there is no cluster to use; set SNAPFIND_DATABASE_URL")
-        redis, search = _listed(at.redis_url), _listed(at.search_url)
+        redis, search = at.redis_nodes, at.search_nodes
         super().__init__(
             PostgresRecord(at.database_url.get_secret_value()),
             BucketBlobs(_bucket(at.blobs_url, at)) if at.blobs_url else _unset("BLOBS"),
@@ -60,10 +59,6 @@ class _Unset:
 
 def _unset(name: str) -> Any:
     return _Unset(name)
-
-
-def _listed(urls: SecretStr | None) -> list[str]:
-    return [url.strip() for url in urls.get_secret_value().split(",")] if urls else []
 
 
 def _bucket(url: str, at: ClusterAddresses) -> S3Store:

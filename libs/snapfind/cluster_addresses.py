@@ -20,8 +20,20 @@ class ClusterAddresses(BaseModel):
     search_url: SecretStr | None = None
     namespace: str = Field("snapfind", pattern="^[a-z0-9][a-z0-9_-]{0,60}$")
 
+    @property
+    def redis_nodes(self) -> list[str]:
+        return _listed(self.redis_url)
+
+    @property
+    def search_nodes(self) -> list[str]:
+        return _listed(self.search_url)
+
     @model_validator(mode="after")
     def _all_or_nothing(self) -> Self:
         if not self.database_url and (self.blobs_url or self.redis_url or self.search_url):
             raise ValueError("a cluster's stores need SNAPFIND_DATABASE_URL too")
         return self
+
+
+def _listed(urls: SecretStr | None) -> list[str]:
+    return [url.strip() for url in urls.get_secret_value().split(",")] if urls else []

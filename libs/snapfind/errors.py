@@ -54,6 +54,13 @@ class UnavailableError(ConnectionError):
         super().__init__(f"{self.summary}: {' '.join(str(cause).split())}")
 
 
+class DiskFullError(UnavailableError):
+    def __init__(self, cause: object) -> None:
+        super().__init__("the disk", cause)
+        self.summary = "the disk is full; nothing stored is lost, and searches go on"
+        self.args = (f"{self.summary} ({cause})",)
+
+
 class BusyError(Exception):
     """Another holds the lock."""
 

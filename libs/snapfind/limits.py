@@ -9,6 +9,7 @@ AUDIO_SECONDS = 30
 # An image in base64, and room for the fields around it.
 REQUEST_BYTES = IMAGE_BYTES * 4 // 3 + MEGABYTE
 JSON_BYTES = 4 * MEGABYTE  # an HTTP request without an image
+JSON_VALUES = 25_000  # in one request; a product with the most variants has half as many
 TABLE_BYTES = 512 * MEGABYTE
 
 PART_BYTES = 32 * MEGABYTE  # of an uploaded file

@@ -38,7 +38,8 @@ def serve_gateway(data: Holdings, host: str, port: int, grpc_port: int, announce
         raise ConflictError(
             f"serving on {host} needs keys; make one first with `snapfind keys create --role admin`"
         )
-    settings, access = Settings(), Access(data.keys, loopback=is_loopback(host))
+    settings = Settings()
+    access = Access(data.keys, settings, loopback=is_loopback(host))
     inside = [name for name in BACKENDS if not settings.address_of(name)]
     with _running("gateway", host, settings) as (stack, at):
         listener = stack.enter_context(_listen(host, port))
@@ -68,6 +69,7 @@ def serve_gateway(data: Holdings, host: str, port: int, grpc_port: int, announce
             http_app(channel, access, admission, readiness, data.record, settings),
             lifespan="off",
             ws="none",
+            proxy_headers=False,  # `access` reads them, for gRPC too
             log_config=None,
             log_level="warning",
             access_log=False,  # a query string can hold a shopper's position

@@ -1,11 +1,13 @@
 """Settings from SNAPFIND_* variables."""
 
 from pathlib import Path
-from typing import Any, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import (
+    BeforeValidator,
     Field,
     FilePath,
+    IPvAnyNetwork,
     NonNegativeInt,
     PositiveFloat,
     PositiveInt,
@@ -13,13 +15,17 @@ from pydantic import (
     ValidationError,
     model_validator,
 )
-from pydantic_settings import BaseSettings, SettingsConfigDict
+from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
 from snapfind.cluster_addresses import ClusterAddresses
 from snapfind.errors import InvalidInputError
 from snapfind.parallel import CORES
 
 BACKENDS = ("features", "quantizer", "index", "verifier", "speech", "exemplars", "text")
+
+
+def _listed(text: str) -> list[str]:
+    return [item.strip() for item in text.split(",")]
 
 
 class Settings(BaseSettings, ClusterAddresses):
@@ -46,6 +52,15 @@ class Settings(BaseSettings, ClusterAddresses):
     tasks: PositiveInt = 2  # background tasks in progress at once
     deadline_seconds: PositiveFloat = 30  # the longest a call may take
 
+    # Points a minute, for query keys; 0 is no limit. A search is 10 points, any other call 1.
+    client_rate: NonNegativeInt = 6_000
+    key_rate: NonNegativeInt = 600_000
+    # Whose X-Forwarded-For is believed.
+    trusted_proxies: Annotated[list[IPvAnyNetwork], NoDecode, BeforeValidator(_listed)] = Field(
+        "127.0.0.0/8,::1",
+        validate_default=True,
+    )
+
     tls_cert: FilePath | None = None
     tls_key: FilePath | None = None
     metrics_port: int | None = Field(None, ge=0, le=65535)
@@ -63,7 +78,7 @@ class Settings(BaseSettings, ClusterAddresses):
             super().__init__(**given)
         except ValidationError as error:
             fault = error.errors()[0]
-            name = "".join(f"SNAPFIND_{str(part).upper()}: " for part in fault["loc"])
+            name = "".join(f"SNAPFIND_{str(part).upper()}: " for part in fault["loc"][:1])
             raise InvalidInputError(name + fault["msg"].removeprefix("Value error, ")) from None
 
     def address_of(self, service: str) -> str | None:

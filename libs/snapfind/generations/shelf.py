@@ -9,6 +9,7 @@ from cachetools import LRUCache, cachedmethod
 
 from snapfind.errors import NotFoundError, StoredFormatError
 from snapfind.storage.blobs import Blobs
+from snapfind.storage.sealing import sealed, unsealed
 
 STARTER = 0  # the number of the first generation, which is computed rather than stored
 OPEN_GENERATIONS = 2  # the current one, and the one that queries in flight have pinned
@@ -39,15 +40,16 @@ class Shelf(Generic[G]):
         if number == STARTER:
             return self._starter(), 0
         try:
-            data = self._blobs.get(f"{self._folder}/{number}")
+            data = unsealed(self._blobs.get(f"{self._folder}/{number}"))
             return self._read(data), zlib.crc32(data)
         except (NotFoundError, StoredFormatError) as error:
             raise StoredFormatError(
-                f"generation {number} cannot be read ({error}); `snapfind rebuild` makes a new one"
+                f"generation {number} cannot be used ({error}); a server or worker makes a new one "
+                "by itself, and so does `snapfind rebuild`"
             ) from error
 
     def put(self, number: int, generation: G) -> None:
-        self._blobs.put(f"{self._folder}/{number}", generation.to_bytes(), precious=True)
+        self._blobs.put(f"{self._folder}/{number}", sealed(generation.to_bytes()), precious=True)
 
     def delete(self, number: int) -> None:
         self._blobs.delete(f"{self._folder}/{number}")

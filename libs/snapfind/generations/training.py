@@ -11,7 +11,7 @@ from typing import Any, ClassVar, Generic
 import sqlalchemy as sa
 
 from snapfind.catalog.pictured import Pictured
-from snapfind.errors import BusyError
+from snapfind.errors import BusyError, StoredFormatError
 from snapfind.generations.shelf import G, Shelf
 from snapfind.index.following import FollowedIndex
 from snapfind.storage.record import Ledger, now
@@ -49,9 +49,13 @@ class Trainer(Generic[G]):
             fitted = connection.execute(self.ledger.current).one()
             since = self._count.where(self._images.table.c.change > fitted.change)
             added = connection.execute(since).scalar_one()
-            return added > GROWTH * fitted.references or (
-                added > 0 and self._urgent(connection, fitted)
-            )
+            if added > GROWTH * fitted.references or (added and self._urgent(connection, fitted)):
+                return True
+        try:
+            self.shelf.get(fitted.number)
+        except StoredFormatError:
+            return True
+        return False
 
     def keep_up(self, *, wait: bool = True) -> None:
         """Retrain if that is due, and bring the indexes up to date.
@@ -64,8 +68,13 @@ class Trainer(Generic[G]):
             self._retire()
         self._index.catch_up(self._record.pin(self.ledger))
 
-    def adopt(self, generation: G, row: dict[str, Any]) -> int:
-        """Swap in a generation that was fitted to the same images elsewhere, with its row there."""
+    def adopt(self, generation: G | None, row: dict[str, Any]) -> int:
+        """Swap in a generation that was fitted to the same images elsewhere, with its row there.
+
+        Without one, fit one of the same kind.
+        """
+        if generation is None:
+            return self.retrain(**{name: row[name] for name in row.keys() & {"embedded"}})
         return self._swap_in(lambda *_: (generation, row))
 
     def _urgent(self, connection: sa.Connection, fitted: sa.Row[Any]) -> bool:
@@ -99,7 +108,6 @@ class Trainer(Generic[G]):
                     self.ledger.table.insert(), row | {"create_time": write.time}
                 )
                 write.connection.execute(state.update(), {self.ledger.column: number})
-            self._images.sweep()
         _log.info("generation %d now serves, fitted to %d %ss", number, count, self._images.noun)
         return number
 

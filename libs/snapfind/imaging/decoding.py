@@ -2,6 +2,8 @@
 
 import io
 import math
+import threading
+from contextlib import closing, nullcontext
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -22,6 +24,9 @@ WORKING_SIDE = 640  # the paper's image size, in pixels
 # Pillow can open far more, some of it by running other programs.
 FORMATS = ("JPEG", "PNG", "WEBP", "AVIF", "HEIF", "GIF", "BMP", "TIFF")
 _SRGB = ImageCms.createProfile("sRGB")
+# Images of more pixels are decoded one at a time, since each takes up to 8 bytes a pixel.
+HUGE_PIXELS = 30_000_000
+_huge = threading.Lock()
 _SIDEWAYS = (5, 6, 7, 8)  # EXIF orientations that swap width and height
 
 
@@ -95,17 +100,22 @@ def _decode(image: Image.Image, region: Region, side: int) -> Picture:
             f"the limit is {limits.IMAGE_PIXELS // 1_000_000} megapixels"
         )
     width, height = image.size
-    if image.format in ("JPEG", "MPO"):
+    if drafted := image.format in ("JPEG", "MPO"):
         if image.getexif().get(ExifTags.Base.Orientation) in _SIDEWAYS:
             width, height = height, width
         left, top, right, bottom = region.box(width, height)
         scale = side / max(right - left, bottom - top)
         image.draft(None, (math.ceil(image.width * scale), math.ceil(image.height * scale)))
+    # A progressive JPEG needs memory for its full size, whatever it is decoded to.
+    held = width * height if image.info.get("progressive") else image.width * image.height
+    with _huge if held > HUGE_PIXELS else nullcontext(), closing(image):
         ImageOps.exif_transpose(image, in_place=True)
-    else:
-        ImageOps.exif_transpose(image, in_place=True)
-        width, height = image.size
+        return _reduced(image, (width, height) if drafted else image.size, region, side)
 
+
+def _reduced(image: Image.Image, size: tuple[int, int], region: Region, side: int) -> Picture:
+    """`image` is upright, and may be smaller than the `size` of the photo."""
+    width, height = size
     left, top, right, bottom = box = region.box(*image.size)
     across, down = width / image.width, height / image.height
     frame = Frame(width, height, (left * across, top * down, right * across, bottom * down))

@@ -5,7 +5,7 @@ import threading
 import time
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
-from typing import cast
+from typing import Any, cast
 
 import numpy as np
 from redis import RedisCluster
@@ -95,11 +95,22 @@ class RedisFiles:
             raise UnavailableError("Redis", error) from error
 
     def _connect(self) -> RedisCluster:
-        nodes = [dict(parse_url(url)) for url in self._urls]
-        options = {k: v for k, v in nodes[0].items() if k not in ("host", "port")}
+        nodes = map(parse_url, self._urls)
         return RedisCluster(
             startup_nodes=[ClusterNode(n["host"], n.get("port", 6379)) for n in nodes],
-            require_full_coverage=False,
-            retry=Retry(ConstantBackoff(0.02), 1),
-            **{"socket_timeout": 2, "socket_connect_timeout": 1, **options},
+            **connection_options(self._urls[0]),
         )
+
+
+def connection_options(url: str) -> dict[str, Any]:
+    """For a cluster client that fails quickly, with the password and options of one node's URL."""
+    given = {k: v for k, v in parse_url(url).items() if k not in ("host", "port")}
+    secure = given.pop("connection_class", None) is not None
+    return {
+        "require_full_coverage": False,
+        "retry": Retry(ConstantBackoff(0.02), 1),
+        "socket_timeout": 2,
+        "socket_connect_timeout": 1,
+        **({"ssl": True} if secure else {}),
+        **given,
+    }

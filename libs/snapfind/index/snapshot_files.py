@@ -47,8 +47,11 @@ class FolderFiles:
     def write(self, place: str, name: str, data: U8) -> None:
         draft = self._folder / place / f"{name}.new"
         draft.parent.mkdir(parents=True, exist_ok=True)
-        draft.write_bytes(data.data)
-        draft.replace(draft.with_name(name))
+        try:
+            draft.write_bytes(data.data)
+            draft.replace(draft.with_name(name))
+        finally:
+            draft.unlink(missing_ok=True)  # half a file would keep a full disk full
 
     def delete(self, place: str, names: Collection[str]) -> None:
         for name in names:

@@ -1,5 +1,6 @@
 """Where a model's files are: in a folder that the user names, or in the Hugging Face cache."""
 
+import hashlib
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -14,6 +15,7 @@ class Published:
     revision: str
     setting: str  # the variable that names a folder with its files
     command: str = "snapfind model"
+    fingerprint: str = ""  # of the weights, if stored data depends on them
 
     def fetch(self, folder: Path | None, *, download: bool) -> list[Path]:
         """Each of FILES. The network is used only with `download`, and only for a missing one."""
@@ -22,6 +24,11 @@ class Published:
         if missing := [name for name in FILES if not (folder / name).is_file()]:
             raise ConflictError(
                 f"the model folder {folder} has no {missing[0]}, of {self.repository}"
+            )
+        if self.fingerprint not in ("", _fingerprint(folder / FILES[0])):
+            raise ConflictError(
+                f"{folder / FILES[0]} is damaged, or not {self.repository}, which the indexes are "
+                f"made with; `{self.command} --copy-to DIR` gets the right files"
             )
         return [folder / name for name in FILES]
 
@@ -41,9 +48,21 @@ class Published:
         return Path(found)
 
 
-# Stored embeddings depend on these very weights.
+def _fingerprint(path: Path) -> str:
+    """Of samples from all over a file: enough to tell two models apart, without reading 1.5 GB."""
+    digest, size = hashlib.sha256(), path.stat().st_size
+    with path.open("rb") as file:
+        for sixteenth in range(16):
+            file.seek(size * sixteenth // 16)
+            digest.update(file.read(4096))
+    return digest.hexdigest()[:16]
+
+
 SIGLIP = Published(
-    "google/siglip2-base-patch16-224", "75de2d55ec2d0b4efc50b3e9ad70dba96a7b2fa2", "SNAPFIND_MODEL"
+    "google/siglip2-base-patch16-224",
+    "75de2d55ec2d0b4efc50b3e9ad70dba96a7b2fa2",
+    "SNAPFIND_MODEL",
+    fingerprint="aea6abd6d9c28ccb",
 )
 WHISPER = Published(
     "openai/whisper-base.en",

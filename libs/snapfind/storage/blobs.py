@@ -1,6 +1,7 @@
 """Images, features and vocabularies, by name."""
 
 import os
+import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from datetime import datetime
@@ -9,8 +10,10 @@ from pathlib import Path
 from obstore.exceptions import BaseError
 from obstore.store import LocalStore, S3Store
 
-from snapfind.errors import NotFoundError, UnavailableError
+from snapfind.errors import DiskFullError, NotFoundError, UnavailableError
+from snapfind.limits import MEGABYTE
 
+RESERVE = 32 * MEGABYTE  # of a disk, left to the record, so that deleting still works
 _MARK = "snapfind-format-1"  # an empty blob
 
 
@@ -50,6 +53,8 @@ class FolderBlobs(Blobs):
         self._folder = folder
 
     def put(self, name: str, data: bytes, *, precious: bool = False) -> None:
+        if (free := shutil.disk_usage(self._folder).free) < len(data) + RESERVE:
+            raise DiskFullError(f"{free // MEGABYTE} MB are free")
         super().put(name, data)
         if precious:
             path = self._folder / name

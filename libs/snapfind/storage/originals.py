@@ -7,8 +7,9 @@ from contextlib import suppress
 from datetime import datetime
 from typing import ClassVar, TypeVar
 
-from snapfind.errors import NotFoundError, StoredFormatError
+from snapfind.errors import NotFoundError, StoredFormatError, UnavailableError
 from snapfind.storage.blobs import Blobs
+from snapfind.storage.sealing import sealed, unsealed
 
 _Value = TypeVar("_Value")
 
@@ -25,7 +26,7 @@ class Originals:
         self._blobs.put(_name(self.folders[0], reference), image, precious=True)
         for folder, data in zip(self.folders[1:], derived, strict=False):
             if data:
-                self._blobs.put(_name(folder, reference), data)
+                self._blobs.put(_name(folder, reference), sealed(data))
         return reference
 
     def image(self, reference: int) -> bytes:
@@ -40,10 +41,11 @@ class Originals:
     ) -> _Value:
         """A stored blob, made again if it is lost, damaged or outdated."""
         try:
-            return read(self._blobs.get(_name(folder, reference)))
+            return read(unsealed(self._blobs.get(_name(folder, reference))))
         except (NotFoundError, StoredFormatError):
             data = make()
-            self._blobs.put(_name(folder, reference), data)
+            with suppress(UnavailableError):  # a full disk must not stop a query
+                self._blobs.put(_name(folder, reference), sealed(data))
             return read(data)
 
     def copy(self, reference: int, target: "Originals") -> None:

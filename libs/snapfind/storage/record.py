@@ -12,7 +12,13 @@ from typing import Any
 
 import sqlalchemy as sa
 
-from snapfind.errors import BusyError, InvalidInputError, StoredFormatError, UnavailableError
+from snapfind.errors import (
+    BusyError,
+    DiskFullError,
+    InvalidInputError,
+    StoredFormatError,
+    UnavailableError,
+)
 from snapfind.storage import schema
 
 WRITER_SECONDS = 60  # how long a writer waits for one in another process
@@ -160,6 +166,8 @@ class Record:
             with self._engine.connect() as connection:
                 yield connection.execution_options(**options) if options else connection
         except sa.exc.OperationalError as error:
+            if getattr(error.orig, "sqlite_errorname", "") == "SQLITE_FULL":
+                raise DiskFullError(error.orig) from error
             raise UnavailableError("the database", error.orig) from error
         except sa.exc.DataError as error:
             raise InvalidInputError("text must not hold NUL characters") from error

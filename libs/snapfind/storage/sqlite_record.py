@@ -62,4 +62,5 @@ class SqliteRecord(Record):
 
 def _configure(connection: sqlite3.Connection, _: object) -> None:
     connection.execute("PRAGMA foreign_keys = ON")
+    connection.execute("PRAGMA secure_delete = ON")  # a deleted photo's cut-outs are in here
     connection.execute("PRAGMA synchronous = FULL")

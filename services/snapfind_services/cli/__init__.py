@@ -6,6 +6,7 @@ import typer
 
 from snapfind.errors import SnapfindError
 from snapfind_services.cli import (
+    backups,
     catalog,
     cluster,
     compose,
@@ -46,6 +47,8 @@ app.command("push")(cluster.push)
 app.add_typer(jobs.app, name="jobs")
 app.command("eval")(evaluate.evaluate)
 app.command("rebuild")(catalog.rebuild)
+app.command("backup")(backups.backup)
+app.command("restore")(backups.restore)
 app.command("model")(model.model)
 app.command("prepare")(model.prepare)
 app.add_typer(keys.app, name="keys")

@@ -8,6 +8,7 @@ from typing import Annotated
 
 import typer
 
+from snapfind_services.cli.backups import report_copy
 from snapfind_services.cli.console import Output, progress, say
 from snapfind_services.cli.options import DEFAULT_DATA, DEFAULT_PORT, Data, Json, Port
 
@@ -61,6 +62,4 @@ def push(data: Data = DEFAULT_DATA, as_json: Json = False) -> None:
 
     with open_folder(data) as source, open_cluster() as target:
         target.migrate()
-        counts = copy_holdings(source, target, progress)
-    told = ", ".join(f"{name.replace('_', ' ')} {count}" for name, count in counts.items())
-    Output(as_json).result(counts, f"Copied {told}.")
+        report_copy(copy_holdings(source, target, progress), Output(as_json))

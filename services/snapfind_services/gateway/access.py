@@ -1,23 +1,37 @@
-"""Keys at the door, for gRPC and HTTP alike."""
+"""Keys and their rates at the door, for gRPC and HTTP alike."""
 
+from collections import defaultdict
+from collections.abc import Iterable
 from typing import Any
+from urllib.parse import unquote
 
 import grpc
 
 from snapfind.access.keys import Key, Keys
+from snapfind.access.rates import Rates, client_of
 from snapfind.errors import ForbiddenError, UnauthenticatedError
 from snapfind_services.gateway.api import CALLS
 from snapfind_services.runtime.status import Behaviour, UnaryInterceptor
+from snapfind_services.settings import Settings
+
+SEARCH_POINTS = 10  # of a rate limit, for a call that takes a photo, a recording or a collage
 
 
 class Access(UnaryInterceptor):
     """A server on loopback is open until its first key is made. No other server ever is."""
 
-    def __init__(self, keys: Keys, *, loopback: bool) -> None:
-        self._keys, self._loopback = keys, loopback
+    def __init__(self, keys: Keys, settings: Settings, *, loopback: bool) -> None:
+        self._keys, self._loopback, self._proxies = keys, loopback, settings.trusted_proxies
+        self._rates = Rates(
+            settings.client_rate, settings.key_rate, settings.redis_nodes, settings.namespace
+        )
 
-    def admit(self, method: str, authorization: str) -> Key | None:
+    def admit(self, method: str, headers: Iterable[tuple[str, Any]], peer: str) -> Key | None:
         """The caller's key, or None if the server is open; raises if the call is not allowed."""
+        given = defaultdict(list)
+        for name, value in headers:
+            given[name].append(str(value))
+        authorization = ",".join(given["authorization"])
         if not authorization and self._loopback and not self._keys.ever_made():
             return None
         scheme, _, secret = authorization.partition(" ")
@@ -27,10 +41,14 @@ class Access(UnaryInterceptor):
         if not key.allows(scope):
             needed = f"a key with the scope {scope}" if scope else "an admin key"
             raise ForbiddenError(f"this call needs {needed}")
+        if key.role != "admin":
+            client = client_of(peer, ",".join(given["x-forwarded-for"]), self._proxies)
+            self._rates.spend(key.key_id, client, SEARCH_POINTS if CALLS[method].takes_files else 1)
         return key
 
     def around(
         self, method: str, behaviour: Behaviour, request: Any, context: grpc.ServicerContext
     ) -> Any:
-        self.admit(method, str(dict(context.invocation_metadata()).get("authorization", "")))
+        host = unquote(context.peer()).partition(":")[2].rpartition(":")[0]  # of ipv6:[::1]:80
+        self.admit(method, context.invocation_metadata(), host.strip("[]"))
         return behaviour(request, context)

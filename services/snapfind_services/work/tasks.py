@@ -18,7 +18,9 @@ from snapfind_services.work.jobs import run_job
 
 LOCKS = 64  # of each kind of task; two tasks with one lock merely take turns
 OUTAGE_SECONDS = 3.0  # before a task is tried again that found a store down
-KINDS = ("job", "training", "exemplars")
+# For the files that a crash left between a row and its blobs.
+FIRST_SWEEP_SECONDS, SWEEP_SECONDS = 600.0, 6 * 3600.0
+KINDS = ("job", "training", "exemplars", "sweep")
 
 _log = logging.getLogger(__name__)
 
@@ -44,6 +46,7 @@ class Tasks:
         self._resting: dict[Task, float] = {}
         self._settled: tuple[Pin | None, float] = (None, -math.inf)  # no training was due then
         self._surveyed = 0
+        self._next_sweep = time.monotonic() + FIRST_SWEEP_SECONDS
         for kind in KINDS:
             for outcome in ("ok", "error"):
                 metrics.TASKS.labels(kind, outcome)
@@ -58,6 +61,7 @@ class Tasks:
             "job": data.jobs.next_of_each_kind(),
             "training": self._outgrown(),
             "exemplars": data.gallery.waiting(),
+            "sweep": [""] * (moment > self._next_sweep),
         }
         for kind, subjects in found.items():
             waiting = len(data.jobs.unfinished()) if kind == "job" and subjects else len(subjects)
@@ -88,6 +92,10 @@ class Tasks:
         with span(task.kind, {}):
             if task.kind == "training":
                 self._trainers[task.subject].keep_up(wait=False)
+            elif task.kind == "sweep":
+                self._next_sweep = time.monotonic() + SWEEP_SECONDS
+                self._data.images.sweep()
+                self._data.library.photos.sweep()
             elif task.subject in self._data.gallery.waiting():
                 self._data.gallery.make(task.subject)
 

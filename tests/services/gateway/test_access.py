@@ -6,6 +6,7 @@ from snapfind.errors import UnauthenticatedError
 from snapfind_services.gateway.access import Access
 from snapfind_services.gateway.api import CALLS
 from snapfind_services.gateway.http.endpoint import PATH_FIELD
+from snapfind_services.settings import Settings
 from tests.support.processes import json_lines, ok, serving, snapfind
 
 RECOGNIZE = "/snapfind.v1.RecognitionService/Recognize"
@@ -87,12 +88,12 @@ def test_the_command_makes_and_revokes_keys_on_a_running_server(guarded):
 
 
 def test_only_loopback_is_ever_open_and_revoking_does_not_reopen_it(data):
-    assert Access(data.keys, loopback=True).admit(RECOGNIZE, "") is None
+    assert Access(data.keys, Settings(), loopback=True).admit(RECOGNIZE, [], "127.0.0.1") is None
     with pytest.raises(UnauthenticatedError):
-        Access(data.keys, loopback=False).admit(RECOGNIZE, "")
+        Access(data.keys, Settings(), loopback=False).admit(RECOGNIZE, [], "127.0.0.1")
     data.keys.revoke(data.keys.create({"role": "admin"})[0].key_id)
     with pytest.raises(UnauthenticatedError):
-        Access(data.keys, loopback=True).admit(RECOGNIZE, "")
+        Access(data.keys, Settings(), loopback=True).admit(RECOGNIZE, [], "127.0.0.1")
 
 
 @pytest.mark.parametrize(

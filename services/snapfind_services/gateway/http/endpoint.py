@@ -57,11 +57,8 @@ class Endpoint:
     async def _answer(self, request: Request) -> Response:
         # Before the body is read, so that an upload that is refused costs nothing.
         self.admission.refuse_if_full()
-        authorization = request.headers.get("authorization", "")
-        if (
-            await anyio.to_thread.run_sync(self.access.admit, self.call.method, authorization)
-            is None
-        ):
+        caller = request.headers.items(), request.client.host if request.client else ""
+        if await anyio.to_thread.run_sync(self.access.admit, self.call.method, *caller) is None:
             _refuse_other_sites(request)
         request = _limited(
             request, limits.REQUEST_BYTES if self.call.takes_files else limits.JSON_BYTES

@@ -8,7 +8,8 @@ from google.protobuf import json_format, message_factory
 from google.protobuf.descriptor import Descriptor, FieldDescriptor
 from google.protobuf.message import Message
 
-from snapfind.errors import InvalidInputError
+from snapfind import limits
+from snapfind.errors import InvalidInputError, TooLargeError
 from snapfind_services.gateway.api import Call
 from snapfind_services.gateway.messages import enum_prefix
 
@@ -44,13 +45,30 @@ def to_json(message: Message) -> dict[str, Any]:
 
 
 def _json_object(body: bytes) -> dict[str, Any]:
+    # Parsing takes time and memory by the value. Commas in text count too: it can have fewer.
+    if body.count(b",") > limits.JSON_VALUES + limits.TEXT_LENGTH:
+        raise _too_many_values()
     try:
         sent = json.loads(body)
     except (ValueError, RecursionError) as error:
         raise InvalidInputError(f"the body is not JSON: {error}") from error
     if not isinstance(sent, dict):
         raise InvalidInputError("the body must be a JSON object")
+    if _values(sent) > limits.JSON_VALUES:
+        raise _too_many_values()
     return sent
+
+
+def _values(sent: dict[str, Any]) -> int:
+    found: list[Any] = [sent]
+    for value in found:
+        if isinstance(value, dict | list):
+            found += value.values() if isinstance(value, dict) else value
+    return len(found)
+
+
+def _too_many_values() -> TooLargeError:
+    return TooLargeError(f"the body has more than {limits.JSON_VALUES} values")
 
 
 def _field(descriptor: Descriptor, name: str) -> FieldDescriptor:

@@ -1,0 +1,75 @@
+"""How long a server takes to refuse input past each limit, and its peak memory by then."""
+
+import io
+import struct
+import tempfile
+import time
+import wave
+import zlib
+from pathlib import Path
+from typing import Any
+
+import httpx
+import typer
+from PIL import Image
+from tabulate import tabulate
+
+from benchmarks.cluster_speed import serving
+from snapfind import limits
+
+BOX = {"right": 1, "bottom": 1}
+
+
+def past_limits() -> dict[str, tuple[str, dict[str, Any], str]]:
+    """For each limit: a path, what to post to it, and a part of the refusal."""
+    recognize, large = "/v1/recognize", bytes(limits.IMAGE_BYTES + 1)
+    elements = [{"keyword": "dog", "box": BOX}]
+    return {
+        "image bytes": (recognize, {"files": {"image": large}}, "32 MB"),
+        "pixels": (recognize, {"files": {"image": _vast_png()}}, "megapixels"),
+        "request bytes": (recognize, {"files": {"image": large * 2}}, "larger than"),
+        "JSON bytes": ("/v1/products", {"content": b" " * limits.JSON_BYTES + b"{}"}, "4 MB"),
+        "JSON nesting": ("/v1/products", {"content": b"[" * 1_000_000}, "not JSON"),
+        "audio bytes": ("/v1/listen", {"files": {"audio": large}}, "32 MB"),
+        "audio length": ("/v1/listen", {"files": {"audio": _long_wav()}}, "30 seconds"),
+        "query text": ("/v1/listen", {"json": {"text": "dog " * 1_000_000}}, "500 characters"),
+        "elements": ("/v1/collage", {"json": {"elements": elements * 1_000}}, "limit is 10"),
+        "elements, 40 MB": ("/v1/collage", {"json": {"elements": [{}] * 10_000_000}}, "values"),
+        "labels": ("/v1/products", {"json": {"name": "A", "labels": ["a"] * 20_000}}, "500"),
+        "labels, 4 MB": ("/v1/products", {"json": {"labels": [""] * 1_000_000}}, "values"),
+        "parts": ("/v1/imports/catalog", {"json": {"part_ids": ["a"] * 1_000}}, "512"),
+    }
+
+
+def main() -> None:
+    with tempfile.TemporaryDirectory() as folder, serving(Path(folder)) as at:
+        http, rows = httpx.Client(base_url=at["http"], timeout=60, trust_env=False), []
+        for name, (path, content, cause) in past_limits().items():
+            request, start = http.build_request("POST", path, **content), time.perf_counter()
+            answer = http.send(request)
+            spent = 1000 * (time.perf_counter() - start)
+            status = Path(f"/proc/{at['pid']}/status").read_text()
+            peak = int(status.partition("VmHWM:")[2].split()[0]) // 1024
+            rows.append([name, answer.status_code, cause in answer.text, spent, peak])
+    print(tabulate(rows, ["limit", "status", "named", "ms", "peak MB"], "github", ".0f"))
+
+
+def _vast_png() -> bytes:
+    """It claims 60,000 pixels a side."""
+    file = io.BytesIO()
+    Image.new("RGB", (1, 1)).save(file, "PNG")
+    png = file.getvalue()
+    header = b"IHDR" + struct.pack(">II", 60_000, 60_000) + png[24:29]
+    return png[:12] + header + struct.pack(">I", zlib.crc32(header)) + png[33:]
+
+
+def _long_wav() -> bytes:
+    file = io.BytesIO()
+    with wave.open(file, "wb") as sound:
+        sound.setparams((1, 1, 8_000, 0, "NONE", ""))
+        sound.writeframes(bytes(8_000 * 3_600))
+    return file.getvalue()
+
+
+if __name__ == "__main__":
+    typer.run(main)

@@ -1,0 +1,22 @@
+"""The last bytes of a derived blob: the model that this release uses, and a checksum."""
+
+import zlib
+
+from snapfind.errors import StoredFormatError
+from snapfind.networks.files import SIGLIP
+
+_SEAL = 20  # bytes
+
+
+def sealed(data: bytes) -> bytes:
+    return data + SIGLIP.fingerprint.encode() + zlib.crc32(data).to_bytes(4)
+
+
+def unsealed(blob: bytes) -> bytes:
+    """Kernels check no bounds, and embeddings of two models do not compare, so both are refused."""
+    data, model, checksum = blob[:-_SEAL], blob[-_SEAL:-4], blob[-4:]
+    if zlib.crc32(data).to_bytes(4) != checksum:
+        raise StoredFormatError("it fails its checksum")
+    if model != SIGLIP.fingerprint.encode():
+        raise StoredFormatError(f"it was made with another model than {SIGLIP.repository}")
+    return data
