@@ -1,0 +1,16 @@
+# The record.
+apiVersion: apps/v1
+kind: Deployment
+metadata:
+  name: any
+spec:
+  template:
+    metadata:
+      labels: {snapfind/uses-postgres: "true"}
+    spec:
+      containers:
+        - name: snapfind
+          env:
+            - name: SNAPFIND_DATABASE_URL
+              valueFrom:
+                secretKeyRef: {name: snapfind, key: SNAPFIND_DATABASE_URL}

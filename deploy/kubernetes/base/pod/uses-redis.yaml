@@ -1,0 +1,16 @@
+# The Redis Cluster that holds the indexes.
+apiVersion: apps/v1
+kind: Deployment
+metadata:
+  name: any
+spec:
+  template:
+    metadata:
+      labels: {snapfind/uses-redis: "true"}
+    spec:
+      containers:
+        - name: snapfind
+          env:
+            - name: SNAPFIND_REDIS_URL
+              valueFrom:
+                secretKeyRef: {name: snapfind, key: SNAPFIND_REDIS_URL}
