@@ -35,7 +35,7 @@ x-snapfind: &snapfind
 x-service: &service
   <<: *snapfind
   restart: unless-stopped
-  stop_grace_period: 15s
+  stop_grace_period: 25s
   depends_on:
     migrate: {condition: service_completed_successfully}
   healthcheck:

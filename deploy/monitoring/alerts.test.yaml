@@ -286,19 +286,23 @@ tests:
         values: 2+0x60
       - series: snapfind_tasks_total{task="job", outcome="ok"}
         values: 5+0x60
+      - series: process_cpu_seconds_total{job="snapfind", service="worker"}
+        values: 0+1x60
     alert_rule_test:
       - alertname: SnapfindTasksStuck
         eval_time: 45m
         exp_alerts:
           - exp_labels: {severity: warning, task: job}
             exp_annotations:
-              summary: "Tasks of the kind job wait, and none has finished for 30 minutes."
+              summary: "Tasks of the kind job wait, and the workers are idle."
   - interval: 1m
     input_series:
       - series: snapfind_tasks_waiting{task="job"}
         values: 2+0x60
       - series: snapfind_tasks_total{task="job", outcome="ok"}
-        values: 5+1x60
+        values: 5+0x60
+      - series: process_cpu_seconds_total{job="snapfind", service="worker"}
+        values: 0+60x60
     alert_rule_test:
       - alertname: SnapfindTasksStuck
         eval_time: 45m

@@ -115,7 +115,9 @@ groups:
         expr: |
           max by (task) (snapfind_tasks_waiting) > 0
           unless sum by (task) (increase(snapfind_tasks_total{outcome="ok"}[30m])) > 0
+          # A long import is not stuck.
+          unless on () rate(process_cpu_seconds_total{job="snapfind", service="worker"}[10m]) > 0.3
         for: 30m
         labels: {severity: warning}
         annotations:
-          summary: "Tasks of the kind {{ $labels.task }} wait, and none has finished for 30 minutes."
+          summary: "Tasks of the kind {{ $labels.task }} wait, and the workers are idle."
