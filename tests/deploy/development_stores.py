@@ -7,6 +7,7 @@ import httpx
 
 from snapfind_services.cluster.processes import Process, free_port
 from snapfind_services.cluster.programs import install
+from snapfind_services.cluster.seaweed import remove_sockets
 
 
 def _environment(overlay, name):
@@ -68,3 +69,4 @@ def bucket(overlay, folder):
         yield {"SNAPFIND_S3_ENDPOINT": endpoint} | {
             f"SNAPFIND_{name}": given[f"SNAPFIND_{name}"] for name in names
         }
+    remove_sockets(ports.values())

@@ -19,5 +19,5 @@ spec:
               valueFrom:
                 secretKeyRef: {name: snapfind, key: SNAPFIND_ADMIN_KEY}
           resources:
-            requests: {cpu: 250m, memory: 256Mi}
+            requests: {cpu: 250m, memory: 384Mi}
             limits: {memory: 1Gi}

@@ -2,6 +2,8 @@
 
 import json
 import subprocess
+from collections.abc import Iterable
+from contextlib import suppress
 from pathlib import Path
 
 import obstore
@@ -15,15 +17,23 @@ BUCKET = "snapfind"
 ACCESS_KEY = "snapfind"
 
 
+def remove_sockets(ports: Iterable[int]) -> None:
+    """It leaves one in /tmp for each gRPC port, in the way of any other user who gets that port."""
+    for port in ports:
+        for path in Path("/tmp").glob(f"seaweedfs-*-{port}.sock"):
+            with suppress(OSError):
+                path.unlink()
+
+
 class Seaweed:
     def __init__(self, programs: Path, state: State) -> None:
         self._weed, self._state = programs / "weed", state
-        self._ports = {
+        self.ports = {
             f"{part}.{kind}": state.port(f"blobs {part} {kind}")
             for part in ("master", "volume", "filer", "s3")
             for kind in ("port", "port.grpc")
         }
-        self.endpoint = f"http://{HOST}:{self._ports['s3.port']}"
+        self.endpoint = f"http://{HOST}:{self.ports['s3.port']}"
         self.secret_key = state.password("blobs")
         folder = state.folder("blobs")
         identity = {
@@ -32,7 +42,7 @@ class Seaweed:
             "actions": ["Admin", "Read", "Write", "List"],
         }
         options = {
-            **self._ports,
+            **self.ports,
             "dir": folder,
             "ip": HOST,
             "ip.bind": HOST,
@@ -66,7 +76,7 @@ class Seaweed:
 
     def _makes_bucket(self) -> bool:
         master, filer = (
-            f"{HOST}:{self._ports[f'{part}.port']}.{self._ports[f'{part}.port.grpc']}"
+            f"{HOST}:{self.ports[f'{part}.port']}.{self.ports[f'{part}.port.grpc']}"
             for part in ("master", "filer")
         )
         script = (

@@ -13,7 +13,7 @@ from snapfind_services.cluster.postgres import Postgres
 from snapfind_services.cluster.processes import Process
 from snapfind_services.cluster.programs import install
 from snapfind_services.cluster.redis_nodes import RedisNodes, RedisServer
-from snapfind_services.cluster.seaweed import ACCESS_KEY, BUCKET, Seaweed
+from snapfind_services.cluster.seaweed import ACCESS_KEY, BUCKET, Seaweed, remove_sockets
 from snapfind_services.cluster.state import State, default_folder, temporary_folder
 
 __all__ = ["Stores", "default_folder", "running_stores", "temporary_folder"]
@@ -66,6 +66,7 @@ class Stores:
         # At once, or the last Redis nodes would start to fail over for the first.
         with ThreadPoolExecutor(len(self.processes)) as pool:
             list(pool.map(Process.stop, self.processes))
+        remove_sockets(self._seaweed.ports.values())
 
 
 @contextmanager

@@ -13,7 +13,7 @@ spec:
         - name: snapfind
           args: [serve, text]
           resources:
-            requests: {cpu: 250m, memory: 256Mi}
+            requests: {cpu: 250m, memory: 384Mi}
             limits: {memory: 1Gi}
 ---
 apiVersion: v1
