@@ -29,7 +29,7 @@ def _unpack(work):
     (work / "lists" / "partial").mkdir(parents=True)
     apt = ("apt-get", "-qq", f"-oDir::State::Lists={work / 'lists'}", f"-oDir::Cache={work}")
     run(*apt, "update")  # some other source of the machine's may fail, at no cost to us
-    # It has had a package of its own since Debian 13.
+    # Debian 12 ships it with the server; other releases may give it a package of its own.
     if run(*apt, "download", "promtool", cwd=work).returncode:
         output(*apt, "download", "prometheus", cwd=work)
     output("dpkg-deb", "--extract", next(work.glob("*.deb")), work)
