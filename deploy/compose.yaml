@@ -75,7 +75,7 @@ services:
     command: [serve, gateway]
     ports: ["127.0.0.1:8080:8080", "127.0.0.1:8081:8081"]
     environment:
-      <<: [*listening, *postgres, *blobs]
+      <<: [*listening, *postgres, *blobs, *redis]
       SNAPFIND_PORT: 8080
       SNAPFIND_WORKERS: 16
       SNAPFIND_FEATURES_ADDRESS: dns:///features:8081

@@ -50,7 +50,7 @@ patches:
       kind: Deployment|Job
       name: gateway|quantizer|index|verifier|exemplars|worker|migrate
   - path: pod/uses-redis.yaml
-    target: {kind: Deployment, name: index|exemplars|worker}
+    target: {kind: Deployment, name: gateway|index|exemplars|worker}
   - path: pod/uses-search.yaml
     target: {kind: Deployment, name: exemplars|text|worker}
   - path: pod/uses-broker.yaml

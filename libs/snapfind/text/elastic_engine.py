@@ -99,9 +99,9 @@ class ElasticEngine:
         index = f"{self._name}-data"
         with _reachable():
             self._client.indices.delete(index=index, ignore_unavailable=True)
-            self._client.indices.create(
-                index=index, settings=_SETTINGS, mappings=_MAPPINGS, aliases={self._name: {}}
-            )
+            self._client.indices.create(index=index, settings=_SETTINGS, mappings=_MAPPINGS)
+            # Only now, or a search could find it before its shard has started.
+            self._client.indices.put_alias(index=index, name=self._name)
 
     def size(self) -> int:
         with _reachable():

@@ -89,5 +89,8 @@ def run(
 
 
 def _announce(at: dict[str, str], *, as_json: bool) -> None:
+    from snapfind_services.settings import Settings
+
+    as_json |= Settings().log_format == "json"  # a container's log takes in both streams
     http = f"HTTP on {at['http']} (reference: {at['http']}/docs) and " if "http" in at else ""
     Output(as_json).result(at, f"Serving {http}gRPC on {at['grpc']}. Ctrl-C stops.")

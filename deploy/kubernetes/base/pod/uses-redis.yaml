@@ -1,4 +1,4 @@
-# The Redis Cluster that holds the indexes.
+# The Redis Cluster that holds the indexes, and the counts of the rate limits.
 apiVersion: apps/v1
 kind: Deployment
 metadata:
