@@ -6,6 +6,7 @@ from typing import Any, ClassVar, Generic, TypeVar
 
 import sqlalchemy as sa
 
+from snapfind.catalog.mentions import mentioning
 from snapfind.catalog.models import Resource
 from snapfind.catalog.paging import page
 from snapfind.errors import AlreadyExistsError, InvalidInputError, NotFoundError
@@ -47,10 +48,12 @@ class Collection(Generic[R]):
         with self.record.reading() as connection:
             return self.require(connection, *ids)
 
-    def list(self, *product_id: str, size: int = 0, token: str = "") -> tuple[list[R], str]:
+    def list(
+        self, *product_id: str, size: int = 0, token: str = "", search: str = ""
+    ) -> tuple[list[R], str]:
         """A page in the order of ids, and the token of the next."""
         with self.record.reading() as connection:
-            rows = sa.select(self.table)
+            rows = sa.select(self.table).where(*mentioning(self.table, search))
             for owner in product_id:
                 _require_product(connection, owner)
                 rows = rows.where(self._keys[0] == owner)

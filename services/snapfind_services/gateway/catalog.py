@@ -3,15 +3,19 @@
 from grpc import ServicerContext as Context
 
 from snapfind.catalog import models
+from snapfind.catalog.cards import product_card
+from snapfind.catalog.storefront import published, shown_reference
 from snapfind.data_folder import DataFolder
 from snapfind.imaging.decoding import decode
 from snapfind.imaging.encoding import encode_jpeg
+from snapfind.imaging.thumbnails import thumbnail
 from snapfind_services.gateway.backends import Backends
 from snapfind_services.gateway.enrolment import Enrolment
 from snapfind_services.gateway.messages import fields_of, message_of
 from snapfind_services.gateway.resources import page, update
 from snapfind_services.generated.v1 import catalog_pb2 as api
 from snapfind_services.generated.v1.catalog_pb2_grpc import CatalogServiceServicer
+from snapfind_services.generated.v1.recognition_pb2 import Card
 from snapfind_services.generated.v1.resources_pb2 import (
     ImageWarning,
     Offer,
@@ -38,10 +42,31 @@ class CatalogServicer(CatalogServiceServicer):
         product = self._data.products.get(request.product_id)
         return api.GetProductResponse(product=message_of(Product, product))
 
+    def GetProductCard(
+        self, request: api.GetProductCardRequest, context: Context
+    ) -> api.GetProductCardResponse:
+        placed = request.HasField("position")
+        shopper = models.Position.checked(fields_of(request.position)) if placed else None
+        with self._data.record.reading() as connection:
+            product = published(connection, self._data.products, request.product_id)
+            card = product_card(connection, product, shopper)
+        return api.GetProductCardResponse(card=message_of(Card, card))
+
+    def GetProductPicture(
+        self, request: api.GetProductPictureRequest, context: Context
+    ) -> api.GetProductPictureResponse:
+        with self._data.record.reading() as connection:
+            product = published(connection, self._data.products, request.product_id)
+            reference = shown_reference(connection, product)
+        image = self._data.images.blobs.image(reference)
+        return api.GetProductPictureResponse(jpeg=thumbnail(image, request.side))
+
     def ListProducts(
         self, request: api.ListProductsRequest, context: Context
     ) -> api.ListProductsResponse:
-        return page(api.ListProductsResponse, Product, self._data.products, request)
+        return page(
+            api.ListProductsResponse, Product, self._data.products, request, search=request.search
+        )
 
     def UpdateProduct(
         self, request: api.UpdateProductRequest, context: Context

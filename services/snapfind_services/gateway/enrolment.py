@@ -9,6 +9,7 @@ from snapfind.catalog.enrolment import ImageWarning, warnings
 from snapfind.catalog.models import ReferenceImage
 from snapfind.catalog.pictured import sha256
 from snapfind.catalog.searchable import Listed, listed
+from snapfind.catalog.storefront import CONFIRMED
 from snapfind.data_folder import DataFolder
 from snapfind.features.extraction import Features
 from snapfind.imaging.decoding import decode
@@ -39,7 +40,7 @@ class Enrolment:
 
     def confirm(self, request: ConfirmPhotoRequest) -> ReferenceImage:
         """What else the photo shows must not be learnt as the product, nor where it was taken."""
-        owner, own = request.product_id, f"confirmed-{sha256(request.image)[:16]}"
+        owner, own = request.product_id, CONFIRMED + sha256(request.image)[:16]
         with self.data.record.reading() as connection:
             self.data.products.require(connection, owner)
             if known := self.data.images.find(connection, owner, own):

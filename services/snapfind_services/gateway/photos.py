@@ -2,11 +2,8 @@
 
 from grpc import ServicerContext as Context
 
-from snapfind import limits
-from snapfind.errors import InvalidInputError
 from snapfind.imaging.captions import embedded_fields
-from snapfind.imaging.decoding import decode
-from snapfind.imaging.encoding import encode_jpeg
+from snapfind.imaging.thumbnails import thumbnail
 from snapfind.library.photos import Photos
 from snapfind_services.gateway.backends import Backends
 from snapfind_services.gateway.messages import fields_of, message_of
@@ -15,8 +12,6 @@ from snapfind_services.generated.internal.v1.features_pb2 import DescribeRequest
 from snapfind_services.generated.v1 import photos_pb2 as api
 from snapfind_services.generated.v1.photos_pb2_grpc import PhotoServiceServicer
 from snapfind_services.runtime.wire import frame_of
-
-THUMBNAIL_SIDE = 320
 
 
 class PhotoServicer(PhotoServiceServicer):
@@ -41,16 +36,13 @@ class PhotoServicer(PhotoServiceServicer):
     def GetPhotoThumbnail(
         self, request: api.GetPhotoThumbnailRequest, context: Context
     ) -> api.GetPhotoThumbnailResponse:
-        if not 0 <= request.side <= limits.THUMBNAIL_SIDE:
-            raise InvalidInputError(f"side: must be from 0 to {limits.THUMBNAIL_SIDE}")
         image = self._photos.blobs.image(self._photos.get(request.photo_id).reference)
-        pixels = decode(image, side=request.side or THUMBNAIL_SIDE).pixels
-        return api.GetPhotoThumbnailResponse(jpeg=encode_jpeg(pixels))
+        return api.GetPhotoThumbnailResponse(jpeg=thumbnail(image, request.side))
 
     def ListPhotos(
         self, request: api.ListPhotosRequest, context: Context
     ) -> api.ListPhotosResponse:
-        return page(api.ListPhotosResponse, api.Photo, self._photos, request)
+        return page(api.ListPhotosResponse, api.Photo, self._photos, request, search=request.search)
 
     def UpdatePhoto(
         self, request: api.UpdatePhotoRequest, context: Context

@@ -20,8 +20,11 @@ def page(
     collection: Collection[Any],
     request: _Paged,
     *owner: str,
+    search: str = "",
 ) -> M:
-    found, token = collection.list(*owner, size=request.page_size, token=request.page_token)
+    found, token = collection.list(
+        *owner, size=request.page_size, token=request.page_token, search=search
+    )
     listed: dict[str, Any] = {
         collection.table.name: [message_of(kind, resource) for resource in found]
     }

@@ -26,7 +26,8 @@ if _version_not_supported:
 
 
 class CatalogServiceStub:
-    """Products and what belongs to them. Every call needs an admin key.
+    """Products and what belongs to them. Every call needs an admin key, except the two for shoppers:
+    GetProductCard and GetProductPicture.
 
     A write that returns is on the disk, and the next query sees it. A call fails with
     INVALID_ARGUMENT for a bad field, NOT_FOUND for an unknown id and ALREADY_EXISTS for a taken one.
@@ -53,6 +54,16 @@ class CatalogServiceStub:
                 '/snapfind.v1.CatalogService/GetProduct',
                 request_serializer=snapfind_dot_v1_dot_catalog__pb2.GetProductRequest.SerializeToString,
                 response_deserializer=snapfind_dot_v1_dot_catalog__pb2.GetProductResponse.FromString,
+                _registered_method=True)
+        self.GetProductCard = channel.unary_unary(
+                '/snapfind.v1.CatalogService/GetProductCard',
+                request_serializer=snapfind_dot_v1_dot_catalog__pb2.GetProductCardRequest.SerializeToString,
+                response_deserializer=snapfind_dot_v1_dot_catalog__pb2.GetProductCardResponse.FromString,
+                _registered_method=True)
+        self.GetProductPicture = channel.unary_unary(
+                '/snapfind.v1.CatalogService/GetProductPicture',
+                request_serializer=snapfind_dot_v1_dot_catalog__pb2.GetProductPictureRequest.SerializeToString,
+                response_deserializer=snapfind_dot_v1_dot_catalog__pb2.GetProductPictureResponse.FromString,
                 _registered_method=True)
         self.ListProducts = channel.unary_unary(
                 '/snapfind.v1.CatalogService/ListProducts',
@@ -187,7 +198,8 @@ class CatalogServiceStub:
 
 
 class CatalogServiceServicer:
-    """Products and what belongs to them. Every call needs an admin key.
+    """Products and what belongs to them. Every call needs an admin key, except the two for shoppers:
+    GetProductCard and GetProductPicture.
 
     A write that returns is on the disk, and the next query sees it. A call fails with
     INVALID_ARGUMENT for a bad field, NOT_FOUND for an unknown id and ALREADY_EXISTS for a taken one.
@@ -208,6 +220,22 @@ class CatalogServiceServicer:
 
     def GetProduct(self, request, context):
         """Returns a product.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def GetProductCard(self, request, context):
+        """Returns what a shopper is told about a product, as Recognize does of its match. NOT_FOUND for
+        a draft. It is a POST to keep the shopper's position out of addresses, which proxies log.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def GetProductPicture(self, request, context):
+        """Returns the picture to show shoppers, as an upright JPEG without metadata: the product's oldest
+        reference image that is not a confirmed photo. NOT_FOUND if there is none, and for a draft.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -412,6 +440,16 @@ def add_CatalogServiceServicer_to_server(servicer, server):
                     request_deserializer=snapfind_dot_v1_dot_catalog__pb2.GetProductRequest.FromString,
                     response_serializer=snapfind_dot_v1_dot_catalog__pb2.GetProductResponse.SerializeToString,
             ),
+            'GetProductCard': grpc.unary_unary_rpc_method_handler(
+                    servicer.GetProductCard,
+                    request_deserializer=snapfind_dot_v1_dot_catalog__pb2.GetProductCardRequest.FromString,
+                    response_serializer=snapfind_dot_v1_dot_catalog__pb2.GetProductCardResponse.SerializeToString,
+            ),
+            'GetProductPicture': grpc.unary_unary_rpc_method_handler(
+                    servicer.GetProductPicture,
+                    request_deserializer=snapfind_dot_v1_dot_catalog__pb2.GetProductPictureRequest.FromString,
+                    response_serializer=snapfind_dot_v1_dot_catalog__pb2.GetProductPictureResponse.SerializeToString,
+            ),
             'ListProducts': grpc.unary_unary_rpc_method_handler(
                     servicer.ListProducts,
                     request_deserializer=snapfind_dot_v1_dot_catalog__pb2.ListProductsRequest.FromString,
@@ -551,7 +589,8 @@ def add_CatalogServiceServicer_to_server(servicer, server):
 
  # This class is part of an EXPERIMENTAL API.
 class CatalogService:
-    """Products and what belongs to them. Every call needs an admin key.
+    """Products and what belongs to them. Every call needs an admin key, except the two for shoppers:
+    GetProductCard and GetProductPicture.
 
     A write that returns is on the disk, and the next query sees it. A call fails with
     INVALID_ARGUMENT for a bad field, NOT_FOUND for an unknown id and ALREADY_EXISTS for a taken one.
@@ -607,6 +646,60 @@ class CatalogService:
             '/snapfind.v1.CatalogService/GetProduct',
             snapfind_dot_v1_dot_catalog__pb2.GetProductRequest.SerializeToString,
             snapfind_dot_v1_dot_catalog__pb2.GetProductResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def GetProductCard(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/snapfind.v1.CatalogService/GetProductCard',
+            snapfind_dot_v1_dot_catalog__pb2.GetProductCardRequest.SerializeToString,
+            snapfind_dot_v1_dot_catalog__pb2.GetProductCardResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def GetProductPicture(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/snapfind.v1.CatalogService/GetProductPicture',
+            snapfind_dot_v1_dot_catalog__pb2.GetProductPictureRequest.SerializeToString,
+            snapfind_dot_v1_dot_catalog__pb2.GetProductPictureResponse.FromString,
             options,
             channel_credentials,
             insecure,

@@ -13,7 +13,8 @@ GRPC_GENERATED_VERSION: str
 GRPC_VERSION: str
 
 class CatalogServiceStub:
-    """Products and what belongs to them. Every call needs an admin key.
+    """Products and what belongs to them. Every call needs an admin key, except the two for shoppers:
+    GetProductCard and GetProductPicture.
 
     A write that returns is on the disk, and the next query sees it. A call fails with
     INVALID_ARGUMENT for a bad field, NOT_FOUND for an unknown id and ALREADY_EXISTS for a taken one.
@@ -30,6 +31,14 @@ class CatalogServiceStub:
     """Adds a product. It can be recognised once it has a reference image."""
     GetProduct: _grpc.UnaryUnaryMultiCallable[_catalog_pb2.GetProductRequest, _catalog_pb2.GetProductResponse]
     """Returns a product."""
+    GetProductCard: _grpc.UnaryUnaryMultiCallable[_catalog_pb2.GetProductCardRequest, _catalog_pb2.GetProductCardResponse]
+    """Returns what a shopper is told about a product, as Recognize does of its match. NOT_FOUND for
+    a draft. It is a POST to keep the shopper's position out of addresses, which proxies log.
+    """
+    GetProductPicture: _grpc.UnaryUnaryMultiCallable[_catalog_pb2.GetProductPictureRequest, _catalog_pb2.GetProductPictureResponse]
+    """Returns the picture to show shoppers, as an upright JPEG without metadata: the product's oldest
+    reference image that is not a confirmed photo. NOT_FOUND if there is none, and for a draft.
+    """
     ListProducts: _grpc.UnaryUnaryMultiCallable[_catalog_pb2.ListProductsRequest, _catalog_pb2.ListProductsResponse]
     """Lists products, drafts included."""
     UpdateProduct: _grpc.UnaryUnaryMultiCallable[_catalog_pb2.UpdateProductRequest, _catalog_pb2.UpdateProductResponse]
@@ -90,7 +99,8 @@ class CatalogServiceStub:
     """Deletes a review."""
 
 class CatalogServiceServicer(metaclass=_abc_1.ABCMeta):
-    """Products and what belongs to them. Every call needs an admin key.
+    """Products and what belongs to them. Every call needs an admin key, except the two for shoppers:
+    GetProductCard and GetProductPicture.
 
     A write that returns is on the disk, and the next query sees it. A call fails with
     INVALID_ARGUMENT for a bad field, NOT_FOUND for an unknown id and ALREADY_EXISTS for a taken one.
@@ -117,6 +127,26 @@ class CatalogServiceServicer(metaclass=_abc_1.ABCMeta):
         context: _grpc.ServicerContext,
     ) -> _catalog_pb2.GetProductResponse:
         """Returns a product."""
+
+    @_abc_1.abstractmethod
+    def GetProductCard(
+        self,
+        request: _catalog_pb2.GetProductCardRequest,
+        context: _grpc.ServicerContext,
+    ) -> _catalog_pb2.GetProductCardResponse:
+        """Returns what a shopper is told about a product, as Recognize does of its match. NOT_FOUND for
+        a draft. It is a POST to keep the shopper's position out of addresses, which proxies log.
+        """
+
+    @_abc_1.abstractmethod
+    def GetProductPicture(
+        self,
+        request: _catalog_pb2.GetProductPictureRequest,
+        context: _grpc.ServicerContext,
+    ) -> _catalog_pb2.GetProductPictureResponse:
+        """Returns the picture to show shoppers, as an upright JPEG without metadata: the product's oldest
+        reference image that is not a confirmed photo. NOT_FOUND if there is none, and for a draft.
+        """
 
     @_abc_1.abstractmethod
     def ListProducts(
