@@ -24,5 +24,7 @@ class Settings(BaseSettings):
     model: Path | None = None
     speech_model: Path | None = None
 
+    web_samples: Path | None = None  # JPEG files that the web app offers to tap; they are public
+
     workers: PositiveInt = 2 * CORES + 2  # calls in progress at once, for each of gRPC and HTTP
     deadline_seconds: PositiveFloat = 30  # the longest a call may take

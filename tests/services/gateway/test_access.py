@@ -41,7 +41,7 @@ def refusals(server, call, headers):
 
 
 def _holders(method):
-    if method in SEARCHES:
+    if method in SEARCHES or method.endswith(("/GetProductCard", "/GetProductPicture")):
         return ("catalog", "both")
     looks = "ComposeService" in method or method.endswith("/GetPhotoThumbnail")
     return ("photos", "both") if looks else ()

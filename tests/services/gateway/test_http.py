@@ -208,6 +208,6 @@ def test_a_browser_renders_the_api_page(server, tmp_path):
     flags = ["--headless", "--disable-gpu", "--disable-quic", "--no-first-run", "--disable-sync"]
     flags += ["--disable-background-networking", "--disable-component-update", "--dump-dom"]
     flags += ["--virtual-time-budget=10000"] + ["--no-sandbox"] * (os.geteuid() == 0)
-    line = ["chromium", *flags, f"--user-data-dir={tmp_path}", server.addresses["http"]]
+    line = ["chromium", *flags, f"--user-data-dir={tmp_path}", server.addresses["http"] + "/docs"]
     page = subprocess.run(line, capture_output=True, text=True, timeout=120, check=True).stdout
     assert page.count('class="opblock-summary-method"') == len(CALLS)

@@ -9,7 +9,7 @@ from starlette.applications import Starlette
 from starlette.exceptions import HTTPException
 from starlette.middleware import Middleware
 from starlette.requests import ClientDisconnect, Request
-from starlette.responses import HTMLResponse, JSONResponse, RedirectResponse, Response
+from starlette.responses import HTMLResponse, JSONResponse, Response
 from starlette.routing import Mount, Route
 from starlette.staticfiles import StaticFiles
 from starlette.types import ASGIApp, Receive, Scope, Send
@@ -20,6 +20,7 @@ from snapfind_services.gateway.access import Access
 from snapfind_services.gateway.api import CALLS
 from snapfind_services.gateway.http.endpoint import Endpoint
 from snapfind_services.gateway.http.openapi import openapi
+from snapfind_services.gateway.web.routes import web_routes
 from snapfind_services.runtime.status import status_of
 from snapfind_services.settings import Settings
 
@@ -59,7 +60,7 @@ def http_app(
         Route("/openapi.json", JSONResponse(spec)),
         Route("/docs", HTMLResponse(page)),
         Mount("/docs/assets", StaticFiles(packages=[("swagger_ui", "static")])),
-        Route("/", RedirectResponse("docs")),
+        *web_routes(settings.web_samples),
     ]
     failures = (HTTPException, SnapfindError, grpc.RpcError, ClientDisconnect, Exception)
     return Starlette(

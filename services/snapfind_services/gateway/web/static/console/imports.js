@@ -1,0 +1,54 @@
+// Importing files, and the jobs that do it.
+
+import { call } from "../shared/api.js";
+import { fill, h } from "../shared/dom.js";
+import { failure, load } from "../shared/states.js";
+import { dropzone } from "./dropzone.js";
+import { jobCard } from "./job.js";
+import { pageHead } from "./page.js";
+import { startImport } from "./upload.js";
+
+const RECENT = 10;
+const KINDS = {
+  catalog: {
+    title: "Drop a catalog",
+    advice: "A CSV file, a zip of one with its images, or a zip with a folder for each product.",
+    label: "Choose a catalog",
+    accept: ".csv,.tsv,.txt,.zip",
+  },
+  photos: {
+    title: "Drop photos",
+    advice: "A zip of photos, with or without a CSV file of their captions.",
+    label: "Choose photos",
+    accept: ".csv,.zip",
+  },
+};
+
+export function importsView(signal) {
+  const [started, earlier] = [h("ul.page"), h("div")];
+  const listing = call("GET", `v1/jobs?page_size=${RECENT}`, { signal });
+
+  async function start(kind, file, item = h("li.panel")) {
+    const bar = h("progress", { "aria-label": "Upload" });
+    started.prepend(fill(item, h("h3", `Uploading ${file.name}`), bar));
+    try {
+      await listing.catch(() => null); // so that the new job is not also among the earlier ones
+      const job = await startImport(kind, file, (share) => (bar.value = share));
+      item.replaceWith(jobCard(job, signal, true));
+    } catch (error) {
+      fill(item, h("h3", file.name), failure(error, () => start(kind, file, item)));
+    }
+  }
+
+  async function recent() {
+    const { jobs } = await listing.catch(() => call("GET", `v1/jobs?page_size=${RECENT}`, { signal }));
+    return jobs.length ? h("ul.page", jobs.map((job) => jobCard(job, signal))) : h("p.muted.no-jobs", "No jobs yet.");
+  }
+
+  load(earlier, "Loading the jobs", recent, signal);
+  return [
+    pageHead("Import", "An import adds and updates, and never deletes. Once uploaded, it goes on if you leave."),
+    h("div.columns", Object.entries(KINDS).map(([kind, texts]) => dropzone(texts, (file) => start(kind, file)))),
+    h("section.page.jobs", h("h2", "Jobs"), started, earlier),
+  ];
+}

@@ -1,0 +1,105 @@
+// What a scan found: one product, several, a choice or nothing.
+
+import { call, path } from "../shared/api.js";
+import { button } from "../shared/controls.js";
+import { fill, h } from "../shared/dom.js";
+import { outlines } from "../shared/outlines.js";
+import { load, notice } from "../shared/states.js";
+import { turns } from "../shared/timing.js";
+import { productCard } from "./card.js";
+import { knownPosition } from "./position.js";
+import { productTiles } from "./tiles.js";
+
+const HINTS = {
+  HINT_DARK: "The photo is too dark. Find more light and try again.",
+  HINT_BLANK: "The photo shows nothing. Point the camera at the product.",
+  HINT_BLURRED: "The photo is blurred. Hold still, and let the camera focus.",
+};
+const ADVICE = "Fill the frame with the front of the product, or with its barcode. It may also be one that this shop does not sell.";
+const GUESSES = 3;
+const GUESS_SCORE = 0.03; // below this, a candidate is noise to a shopper
+
+/** The outlines are drawn into `overlay`, which lies on the photo. */
+export function answerPanel(answer, overlay, signal) {
+  const [switcher, body] = [h("div.switcher"), h("div.answer")];
+  const next = turns(signal);
+  const found = answer.detections;
+
+  async function openProduct(productId, back) {
+    const turn = next();
+    async function card() {
+      const json = { position: await knownPosition() };
+      return withBack(await call("POST", path`v1/products/${productId}/card`, { json, signal: turn }), back);
+    }
+    await load(body, "Loading the product", card, turn);
+    if (!turn.aborted) body.querySelector("h2[tabindex]")?.focus();
+  }
+
+  function withBack(card, back) {
+    const here = () => openProduct(card.product.product_id, back);
+    return [
+      back && button("Back", back, ".quiet.small", "back"),
+      productCard(card, (other) => openProduct(other.product_id, here), signal),
+    ];
+  }
+
+  function showDetection(chosen) {
+    fill(overlay, outlines(answer, found, chosen, showDetection));
+    const tab = (one, index) =>
+      h(
+        "button.pill",
+        { type: "button", "aria-pressed": String(one === chosen), onclick: () => showDetection(one) },
+        h("b", String(index + 1)),
+        h("span", one.name),
+      );
+    fill(switcher, found.length > 1 && [h("h2", `${found.length} products in this photo`), found.map(tab)]);
+    if (chosen.product_id !== answer.match) return openProduct(chosen.product_id);
+    next();
+    return fill(body, withBack(answer.card));
+  }
+
+  function showChoices() {
+    next();
+    const choices = answer.candidates.filter((one) => answer.choices.includes(one.product_id));
+    if (!found.length) fill(overlay, outlines(answer, [choices[0]], choices[0], showChoices));
+    fill(
+      body,
+      h(
+        "section.panel",
+        h("h2.title", { tabindex: -1 }, "Which one is it?"),
+        h("p.muted", "These look alike, and the photo does not settle it."),
+        productTiles(choices, (one) => openProduct(one.product_id, showChoices)),
+        button("None of these", () => showNoMatch([]), ".quiet"),
+      ),
+    );
+  }
+
+  function showNoMatch(guesses) {
+    next();
+    const nothing = notice("search", "No match", HINTS[answer.hint] ?? ADVICE);
+    nothing.querySelector("h2").tabIndex = -1;
+    fill(
+      body,
+      h("section.panel", nothing),
+      guesses.length > 0 &&
+        h(
+          "section.panel",
+          h("h2", "The closest that we have"),
+          productTiles(guesses, (one) => openProduct(one.product_id, () => showNoMatch(guesses))),
+        ),
+    );
+  }
+
+  if (answer.choices.length) {
+    showChoices();
+    // Other products may be sure although the main one is not.
+    if (found.length) {
+      fill(overlay, outlines(answer, found, null, (one) => openProduct(one.product_id, showChoices)));
+      const also = (one) => button(one.name, () => openProduct(one.product_id, showChoices), ".small");
+      fill(switcher, h("h2", "Also in this photo"), found.map(also));
+    }
+  } else if (found.length) showDetection(found[0]);
+  else showNoMatch(answer.candidates.filter((one) => one.score >= GUESS_SCORE).slice(0, GUESSES));
+
+  return [answer.degraded && h("p.note", "The newest products may not be searchable yet."), switcher, body];
+}
