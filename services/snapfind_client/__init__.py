@@ -1,0 +1,25 @@
+"""A typed client of Snapfind, the same for a server and for a data folder on this machine."""
+
+from snapfind_client.client import Client
+from snapfind_client.errors import ApiError
+from snapfind_client.local import open_folder
+from snapfind_client.remote import connect
+from snapfind_services.generated.v1.compose_pb2 import Element
+from snapfind_services.generated.v1.photos_pb2 import Photo
+from snapfind_services.generated.v1.recognition_pb2 import Region
+from snapfind_services.generated.v1.resources_pb2 import Offer, Position, Product, Review, Store
+
+__all__ = [
+    "ApiError",
+    "Client",
+    "Element",
+    "Offer",
+    "Photo",
+    "Position",
+    "Product",
+    "Region",
+    "Review",
+    "Store",
+    "connect",
+    "open_folder",
+]
