@@ -13,6 +13,7 @@ from snapfind_services.cli import (
     evaluate,
     keys,
     model,
+    phone,
     photos,
     recognize,
     serve,
@@ -37,6 +38,7 @@ app.command("listen")(compose.listen)
 app.command("exemplars")(compose.exemplars)
 app.command("collage")(compose.collage)
 app.command("serve")(serve.serve)
+app.command("phone")(phone.phone)
 app.command("eval")(evaluate.evaluate)
 app.command("rebuild")(catalog.rebuild)
 app.command("model")(model.model)

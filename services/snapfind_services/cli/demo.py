@@ -1,12 +1,15 @@
 """snapfind demo."""
 
+import os
 import shlex
+import sys
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from snapfind_services.cli import serve as serving
+from snapfind.errors import InvalidInputError
+from snapfind_services.cli import phone as phones
 from snapfind_services.cli.catalog import ImportMethod
 from snapfind_services.cli.console import Output, say
 from snapfind_services.cli.options import DEFAULT_DATA, DEFAULT_PORT, LOOPBACK, GrpcPort, Json, Port
@@ -21,13 +24,19 @@ def demo(
     method: Annotated[
         ImportMethod, typer.Option(case_sensitive=False, help="phrases needs no download.")
     ] = ImportMethod.AUTO,
-    serve: Annotated[bool, typer.Option(help="Go on to serve the API.")] = True,
+    serve: Annotated[bool, typer.Option(help="Go on to serve the web app and the API.")] = True,
+    phone: Annotated[
+        bool, typer.Option("--phone", help="Serve to phones, as `snapfind phone` does.")
+    ] = False,
+    host: phones.Host = None,
+    browser: Annotated[bool, typer.Option(help="Open the app, if run in a terminal.")] = True,
     port: Port = DEFAULT_PORT,
     grpc_port: GrpcPort = None,
     as_json: Json = False,
 ) -> None:
-    """Draw a made-up shop and photo library, search both, and serve the API."""
+    """Draw a made-up shop and photo library, search both, and serve the web app on them."""
     from snapfind.collage.method import CollageMethod
+    from snapfind.demo.samples import draw_samples
     from snapfind.demo.scenes import draw_library
     from snapfind.demo.shop import SHOPPER, draw_shop, require_demo_folder, stock_shop
     from snapfind_services.assembly import open_gateway
@@ -39,6 +48,8 @@ def demo(
     from snapfind_services.generated.v1.resources_pb2 import Position
     from snapfind_services.settings import Settings
 
+    if host and not phone:
+        raise InvalidInputError("--host goes with --phone")
     output = Output(as_json)
     with open_data(data, create=True) as folder:
         require_demo_folder(folder)
@@ -62,7 +73,36 @@ def demo(
                     gateway.channel, data / "samples/collages.jsonl", CollageMethod.AUTO, 3, output
                 )
     output.finish()
-    if serve:
-        upload = shlex.quote(f"image=@{photos[0]}")
-        say(f"\nTry: curl -F {upload} http://{LOOPBACK}:{port or 'PORT'}/v1/recognize")
-        serving.serve(port=port, grpc_port=grpc_port, data=data, as_json=as_json)
+    if not serve:
+        return
+    draw_samples(data / "samples/app")
+    os.environ["SNAPFIND_WEB_SAMPLES"] = str(data / "samples/app")
+    if phone:
+        phones.phone(host, port, grpc_port, data, as_json)
+    else:
+        _serve(data, port, grpc_port, photos[0], output, browser=browser and sys.stdout.isatty())
+
+
+def _serve(
+    data: Path, port: int, grpc_port: int | None, photo: str, output: Output, *, browser: bool
+) -> None:
+    from snapfind_services.cli.workspace import open_data
+    from snapfind_services.serving import serve_gateway
+
+    def announce(at: dict[str, str]) -> None:
+        http = at["http"]
+        output.result(
+            at,
+            f"\nAPI      curl -F {shlex.quote(f'image=@{photo}')} {http}/v1/recognize\n"
+            f"         reference at {http}/docs, gRPC on {at['grpc']}\n"
+            f"Console  {http}/console\n"
+            f"App      {http}/   (add --phone to try it on one)\n"
+            "Ctrl-C stops.",
+        )
+        if browser:
+            typer.launch(http)
+
+    if grpc_port is None:
+        grpc_port = port and port + 1
+    with open_data(data) as folder:
+        serve_gateway(folder, LOOPBACK, port, grpc_port, announce)

@@ -1,0 +1,75 @@
+"""snapfind phone."""
+
+import os
+import sys
+import tempfile
+from ipaddress import IPv4Address, IPv6Address, ip_address
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from snapfind.errors import InvalidInputError
+from snapfind_services.cli.console import Output, say
+from snapfind_services.cli.options import DEFAULT_DATA, Data, GrpcPort, Json, Port
+
+PHONE_PORT = 8443
+Host = Annotated[
+    str | None,
+    typer.Option(help="The IP address that phones reach.", show_default="the local network's"),
+]
+
+
+def phone(
+    host: Host = None,
+    port: Port = PHONE_PORT,
+    grpc_port: GrpcPort = None,
+    data: Data = DEFAULT_DATA,
+    as_json: Json = False,
+) -> None:
+    """Serve the web app over HTTPS to phones on this network, and print a QR code of its link."""
+    import segno
+
+    from snapfind.access.certificate import self_signed
+    from snapfind.access.guest import KeysWithGuest
+    from snapfind_services.cli.workspace import open_data
+    from snapfind_services.serving import serve_gateway
+
+    address = _address(host)
+    certificate = self_signed(address)
+    with open_data(data) as folder, tempfile.TemporaryDirectory() as private:
+        folder.keys = keys = KeysWithGuest(folder.record)
+        for name, pem in (("CERT", certificate.pem), ("KEY", certificate.key_pem)):
+            Path(private, name).write_bytes(pem)
+            os.environ[f"SNAPFIND_TLS_{name}"] = str(Path(private, name))
+
+        def announce(at: dict[str, str]) -> None:
+            link = f"{at['http']}/#key={keys.secret}"  # a fragment is in no request, so in no log
+            # In colours, not block characters, so that it is dark on light in every terminal.
+            segno.make(link, error="L", micro=False).terminal(sys.stderr, border=2)
+            say(
+                "Scan this with a phone on the same network. Its browser will warn that the "
+                f"certificate is self-signed; go on if the SHA-256 fingerprint is\n"
+                f"{certificate.fingerprint}\n"
+                "Whoever has the link can search, but change nothing. Ctrl-C stops, and ends it."
+            )
+            told = {"link": link, "certificate": certificate.pem.decode()}
+            Output(as_json).result(at | told, link)
+
+        if grpc_port is None:
+            grpc_port = port and port + 1
+        serve_gateway(folder, str(address), port, grpc_port, announce)
+
+
+def _address(host: str | None) -> IPv4Address | IPv6Address:
+    import ifaddr
+
+    from snapfind.access.local_network import local_address
+
+    try:
+        address = ip_address(host) if host else local_address(ifaddr.get_adapters())
+    except ValueError as error:
+        raise InvalidInputError(f"--host: {error}") from error
+    if address.is_unspecified:
+        raise InvalidInputError(f"--host: a phone cannot open {address}; give one address")
+    return address
