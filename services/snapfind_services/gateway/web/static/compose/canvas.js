@@ -26,7 +26,7 @@ export function collageCanvas(collage, example) {
     "p.help",
     { id: "canvas-help" },
     h("span.for-touch", "Drag to move. Pinch, or pull a corner, to resize."),
-    h("span.for-keys", "Drag to move, pull a corner to resize. Keys: arrows move; Shift + arrows, + and − resize; Delete removes."),
+    h("span.for-keys", "Drag or use the arrow keys to move. Pull a corner, or add Shift, to resize."),
   );
 
   function onkey(entity, event) {
