@@ -30,7 +30,8 @@ function tile(found, colours) {
   const { title, description, place } = found.photo;
   const enlarge = () =>
     dialog(title || "Photo", marked(found, colours, 1280), description && h("p", description), place && h("p.muted", place));
-  return h("li", h("button", { type: "button", "aria-label": caption(found), onclick: enlarge }, marked(found, colours, 400)));
+  const opener = h("button", { type: "button", "aria-label": caption(found), onclick: enlarge }, marked(found, colours, 400));
+  return h("li", { "data-photo": found.photo_id }, opener);
 }
 
 export function resultGrid(collage) {

@@ -1,6 +1,6 @@
 // Importing files, and the jobs that do it.
 
-import { call } from "../shared/api.js";
+import { call, path } from "../shared/api.js";
 import { fill, h } from "../shared/dom.js";
 import { failure, load } from "../shared/states.js";
 import { dropzone } from "./dropzone.js";
@@ -42,7 +42,9 @@ export function importsView(signal) {
 
   async function recent() {
     const { jobs } = await listing.catch(() => call("GET", `v1/jobs?page_size=${RECENT}`, { signal }));
-    return jobs.length ? h("ul.page", jobs.map((job) => jobCard(job, signal))) : h("p.muted.no-jobs", "No jobs yet.");
+    // A listing leaves out each job's row errors.
+    const whole = await Promise.all(jobs.map((job) => call("GET", path`v1/jobs/${job.job_id}`, { signal })));
+    return jobs.length ? h("ul.page", whole.map((job) => jobCard(job, signal))) : h("p.muted.no-jobs", "No jobs yet.");
   }
 
   load(earlier, "Loading the jobs", recent, signal);

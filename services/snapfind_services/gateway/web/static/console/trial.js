@@ -26,7 +26,7 @@ function candidates(answer) {
     h(
       "tr",
       h("th", { scope: "row" }, h("a.entry", { href: productPage(one.product_id) }, picture(referencePicture(one)), one.name)),
-      h("td", one.score.toFixed(3), bar(one.score)),
+      h("td", one.score < 0.001 ? "< 0.001" : one.score.toFixed(3), bar(one.score)),
       h("td", String(one.inliers), one.barcode && h("span.badge.info", "Barcode")),
     );
   return h("section.panel", h("h2", "Candidates"), table(["Product", "Score", "Inliers"], answer.candidates.map(row)));

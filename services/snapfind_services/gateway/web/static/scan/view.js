@@ -13,6 +13,15 @@ import { viewfinder } from "./camera.js";
 import { knownPosition } from "./position.js";
 import { sampleStrip } from "./samples.js";
 
+// The photo's own colours, for the room that it leaves on the stage.
+function backdrop(photo) {
+  if (!photo.naturalWidth) return null;
+  const canvas = h("canvas", { width: 16, height: 16, "aria-hidden": "true" });
+  canvas.classList.toggle("upright", photo.naturalHeight >= photo.naturalWidth);
+  canvas.getContext("2d").drawImage(photo, 0, 0, 16, 16);
+  return canvas;
+}
+
 /** The view is made once, so that its answer is still there after a visit to Compose. */
 export function scanView() {
   const [stage, actions, result] = [h("div.stage"), h("div.actions"), h("div.result")];
@@ -59,7 +68,7 @@ export function scanView() {
       const shown = await decoded(photo, "Your photo").catch(() => h("p", "This browser cannot show the photo."));
       const position = await knownPosition();
       signal.throwIfAborted();
-      fill(stage, shown, fill(overlay, h("div.sweep")));
+      fill(stage, backdrop(shown), shown, fill(overlay, h("div.sweep")));
       const body = form({
         image: new File([photo], "photo"),
         "position.latitude": position?.latitude,
