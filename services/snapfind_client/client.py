@@ -14,6 +14,7 @@ from snapfind_services.generated.v1 import photos_pb2 as library
 from snapfind_services.generated.v1 import recognition_pb2 as recognition
 from snapfind_services.generated.v1.catalog_pb2_grpc import CatalogServiceStub
 from snapfind_services.generated.v1.compose_pb2_grpc import ComposeServiceStub
+from snapfind_services.generated.v1.jobs_pb2_grpc import JobServiceStub
 from snapfind_services.generated.v1.keys_pb2_grpc import KeyServiceStub
 from snapfind_services.generated.v1.photos_pb2_grpc import PhotoServiceStub
 from snapfind_services.generated.v1.recognition_pb2_grpc import RecognitionServiceStub
@@ -34,6 +35,7 @@ class Client:
         self.catalog = CatalogServiceStub(channel)
         self.compose = ComposeServiceStub(channel)
         self.library = PhotoServiceStub(channel)
+        self.jobs = JobServiceStub(channel)
         self.keys = KeyServiceStub(channel)
 
     def recognize(

@@ -75,5 +75,5 @@ def test_the_address_is_the_local_networks_not_a_containers_or_a_tunnels():
         local_address(adapters(**others))
 
 
-def test_a_host_that_is_no_address_is_refused(tmp_path):
-    assert "--host" in snapfind("phone", "--host", "my pc", "--data", tmp_path, status=1).stderr
+def test_a_host_that_is_no_address_is_refused(data):
+    assert "--host" in snapfind("phone", "--host", "my pc", "--data", data.path, status=1).stderr

@@ -1,5 +1,6 @@
 """snapfind demo."""
 
+import functools
 import os
 import shlex
 import sys
@@ -43,15 +44,16 @@ def demo(
     from snapfind_services.cli.answers import print_answers
     from snapfind_services.cli.compose import print_collages
     from snapfind_services.cli.photos import run_photo_import
-    from snapfind_services.cli.workspace import open_data
+    from snapfind_services.cli.workspace import open_folder
     from snapfind_services.generated.v1.recognition_pb2 import RecognizeRequest
     from snapfind_services.generated.v1.resources_pb2 import Position
+    from snapfind_services.serving import serve_gateway
     from snapfind_services.settings import Settings
 
     if host and not phone:
         raise InvalidInputError("--host goes with --phone")
     output = Output(as_json)
-    with open_data(data, create=True) as folder:
+    with open_folder(data, create=True) as folder:
         require_demo_folder(folder)
         auto = method is ImportMethod.AUTO
         if auto:
@@ -77,32 +79,26 @@ def demo(
         return
     draw_samples(data / "samples/app")
     os.environ["SNAPFIND_WEB_SAMPLES"] = str(data / "samples/app")
-    if phone:
-        phones.phone(host, port, grpc_port, data, as_json)
-    else:
-        _serve(data, port, grpc_port, photos[0], output, browser=browser and sys.stdout.isatty())
-
-
-def _serve(
-    data: Path, port: int, grpc_port: int | None, photo: str, output: Output, *, browser: bool
-) -> None:
-    from snapfind_services.cli.workspace import open_data
-    from snapfind_services.serving import serve_gateway
-
-    def announce(at: dict[str, str]) -> None:
-        http = at["http"]
-        output.result(
-            at,
-            f"\nAPI      curl -F {shlex.quote(f'image=@{photo}')} {http}/v1/recognize\n"
-            f"         reference at {http}/docs, gRPC on {at['grpc']}\n"
-            f"Console  {http}/console\n"
-            f"App      {http}/   (add --phone to try it on one)\n"
-            "Ctrl-C stops.",
-        )
-        if browser:
-            typer.launch(http)
-
     if grpc_port is None:
         grpc_port = port and port + 1
-    with open_data(data) as folder:
-        serve_gateway(folder, LOOPBACK, port, grpc_port, announce)
+    with open_folder(data) as folder:
+        if phone:
+            phones.serve_phones(folder, host, port, grpc_port, output)
+        else:
+            opens = browser and sys.stdout.isatty()
+            announce = functools.partial(_announce, photos[0], output, opens)
+            serve_gateway(folder, LOOPBACK, port, grpc_port, announce)
+
+
+def _announce(photo: str, output: Output, browser: bool, at: dict[str, str]) -> None:
+    http = at["http"]
+    output.result(
+        at,
+        f"\nAPI      curl -F {shlex.quote(f'image=@{photo}')} {http}/v1/recognize\n"
+        f"         reference at {http}/docs, gRPC on {at['grpc']}\n"
+        f"Console  {http}/console\n"
+        f"App      {http}/   (add --phone to try it on one)\n"
+        "Ctrl-C stops.",
+    )
+    if browser:
+        typer.launch(http)

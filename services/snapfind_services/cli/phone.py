@@ -5,13 +5,16 @@ import sys
 import tempfile
 from ipaddress import IPv4Address, IPv6Address, ip_address
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from snapfind.errors import InvalidInputError
 from snapfind_services.cli.console import Output, say
 from snapfind_services.cli.options import DEFAULT_DATA, Data, GrpcPort, Json, Port
+
+if TYPE_CHECKING:
+    from snapfind.holdings import Holdings
 
 PHONE_PORT = 8443
 Host = Annotated[
@@ -28,17 +31,27 @@ def phone(
     as_json: Json = False,
 ) -> None:
     """Serve the web app over HTTPS to phones on this network, and print a QR code of its link."""
+    from snapfind_services.cli.workspace import open_data
+
+    if grpc_port is None:
+        grpc_port = port and port + 1
+    with open_data(data) as holdings:
+        serve_phones(holdings, host, port, grpc_port, Output(as_json))
+
+
+def serve_phones(
+    data: "Holdings", host: str | None, port: int, grpc_port: int, output: Output
+) -> None:
     import segno
 
     from snapfind.access.certificate import self_signed
     from snapfind.access.guest import KeysWithGuest
-    from snapfind_services.cli.workspace import open_data
     from snapfind_services.serving import serve_gateway
 
     address = _address(host)
     certificate = self_signed(address)
-    with open_data(data) as folder, tempfile.TemporaryDirectory() as private:
-        folder.keys = keys = KeysWithGuest(folder.record)
+    data.keys = keys = KeysWithGuest(data.record)
+    with tempfile.TemporaryDirectory() as private:
         for name, pem in (("CERT", certificate.pem), ("KEY", certificate.key_pem)):
             Path(private, name).write_bytes(pem)
             os.environ[f"SNAPFIND_TLS_{name}"] = str(Path(private, name))
@@ -54,11 +67,9 @@ def phone(
                 "Whoever has the link can search, but change nothing. Ctrl-C stops, and ends it."
             )
             told = {"link": link, "certificate": certificate.pem.decode()}
-            Output(as_json).result(at | told, link)
+            output.result(at | told, link)
 
-        if grpc_port is None:
-            grpc_port = port and port + 1
-        serve_gateway(folder, str(address), port, grpc_port, announce)
+        serve_gateway(data, str(address), port, grpc_port, announce)
 
 
 def _address(host: str | None) -> IPv4Address | IPv6Address:

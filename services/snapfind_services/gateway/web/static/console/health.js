@@ -18,6 +18,8 @@ const STATES = {
 const JOBS = {
   record: "Products, photos and keys",
   blobs: "Image files",
+  snapshots: "Stored indexes",
+  search: "The text engine",
   features: "Describes photos",
   quantizer: "Turns features into words",
   index: "Finds candidates",
