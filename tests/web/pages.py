@@ -37,7 +37,7 @@ def choose_file(page, button, content, name="photo.jpg"):
 
 def assert_usable(page):
     """No serious finding by axe, and nothing wider than the screen."""
-    expect(page.locator("[aria-busy]")).to_have_count(0)  # what is busy is dimmed
+    expect(page.locator(".form[aria-busy], .panel[aria-busy]")).to_have_count(0)  # they are dimmed
     found = Axe().run(page).response["violations"]
     serious = [one for one in found if one["impact"] in ("serious", "critical")]
     assert [(one["id"], node["html"]) for one in serious for node in one["nodes"]] == []

@@ -60,7 +60,7 @@ def expect_first(page, photo_id):
     first = page.locator(".found li").first
     expect(first).to_have_attribute("data-photo", photo_id)
     expect(first.locator(".sighting")).to_have_text(["house", "tree"])
-    house, tree = (one.bounding_box()["x"] for one in first.locator(".sighting").all())
+    house, tree = first.locator(".sighting").evaluate_all("(all) => all.map((s) => s.offsetLeft)")
     assert (house < tree) == (photo_id == "house-tree")
 
 

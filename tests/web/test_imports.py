@@ -49,7 +49,7 @@ def test_a_dropped_catalog_shows_its_progress_and_then_its_row_errors(console, s
     expect(job.get_by_role("progressbar")).to_have_attribute("value", "1")
     halfway.clear()
 
-    expect(job.get_by_role("status")).to_have_text("Done")
+    expect(job.get_by_role("status")).to_have_text("Done, with errors")
     expect(job.get_by_role("row").filter(has_text="<b>gone.jpg")).to_be_visible()
     assert_usable(page)
     assert len(ok(site.http.get(f"/v1/products/rice-{size}/images"))["reference_images"]) == 1
@@ -59,13 +59,15 @@ def test_a_dropped_catalog_shows_its_progress_and_then_its_row_errors(console, s
     ok(site.http.delete(f"/v1/products/rice-{size}"))
 
 
-def test_a_file_too_large_for_one_request_goes_in_parts(console, site):
+def test_a_file_too_large_for_one_request_goes_in_parts(console, site, tmp_path):
     photo = saved(draw_scene({"snowman": (0.3, 0.2, 0.7, 0.9)}))
     table = "photo_id,image\nfrom-parts,a.png\n"
     archive = zipped({".padding": bytes(33 << 20), "photos.csv": table, "a.png": photo})
     page = console("import")
     expect(page.get_by_text("Loading the jobs")).to_be_hidden()
-    choose_file(page, "Choose photos", archive, "photos.zip")
+    (tmp_path / "photos.zip").write_bytes(archive)
+    zone = page.get_by_role("region", name="Drop photos")
+    zone.locator("input").set_input_files(tmp_path / "photos.zip")
     job = page.locator(".job").filter(has_text="Import photos")
     expect(job.get_by_role("status")).to_have_text("Done")
     ok(site.http.delete("/v1/photos/from-parts"))

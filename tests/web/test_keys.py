@@ -41,7 +41,6 @@ def test_the_app_takes_its_key_out_of_the_link_and_asks_again_once_it_is_revoked
     expect(page.get_by_role("alert")).to_contain_text("not a query key")
     page.get_by_label("Query key").fill(site.query)
     press(page, "Continue")
-    press(page, "Try again")
     expect(page.get_by_label("Name of house")).to_be_visible()
 
 

@@ -20,16 +20,10 @@ pytestmark = pytest.mark.xdist_group("web")
 
 
 def scanned(terminal):
-    """What a camera reads from the cells that are drawn as runs of coloured spaces."""
-    rows = [
-        [
-            255 * (colour == "7")
-            for colour, run in re.findall(r"\x1b\[(7|49)m( +)", line)
-            for _ in run[::2]
-        ]
-        for line in terminal.splitlines()
-    ]
-    cells = np.array([row for row in rows if row], np.uint8)
+    """What a camera reads from the half blocks, which are light."""
+    lines = re.findall("^█[ ▀▄█]+$", terminal, re.MULTILINE)
+    halves = [[cell in lit for cell in line] for line in lines for lit in ("▀█", "▄█")]
+    cells = 255 * np.array(halves, np.uint8)
     return zxingcpp.read_barcode(np.kron(cells, np.ones((6, 6), np.uint8))).text
 
 

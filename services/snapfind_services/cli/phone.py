@@ -1,7 +1,7 @@
 """snapfind phone."""
 
+import io
 import os
-import sys
 import tempfile
 from ipaddress import IPv4Address, IPv6Address, ip_address
 from pathlib import Path
@@ -42,8 +42,6 @@ def phone(
 def serve_phones(
     data: "Holdings", host: str | None, port: int, grpc_port: int, output: Output
 ) -> None:
-    import segno
-
     from snapfind.access.certificate import self_signed
     from snapfind.access.guest import KeysWithGuest
     from snapfind_services.serving import serve_gateway
@@ -58,8 +56,7 @@ def serve_phones(
 
         def announce(at: dict[str, str]) -> None:
             link = f"{at['http']}/#key={keys.secret}"  # a fragment is in no request, so in no log
-            # In colours, not block characters, so that it is dark on light in every terminal.
-            segno.make(link, error="L", micro=False).terminal(sys.stderr, border=2)
+            _print_qr_code(link)
             say(
                 "Scan this with a phone on the same network. Its browser will warn that the "
                 f"certificate is self-signed; go on if the SHA-256 fingerprint is\n"
@@ -70,6 +67,16 @@ def serve_phones(
             output.result(at | told, link)
 
         serve_gateway(data, str(address), port, grpc_port, announce)
+
+
+def _print_qr_code(link: str) -> None:
+    import segno
+
+    drawing = io.StringIO()
+    segno.make_qr(link).terminal(drawing, compact=True)
+    # In its own colours, or a light terminal would show it inverted.
+    for line in drawing.getvalue().splitlines():
+        typer.secho(line, fg="bright_white", bg="black", err=True)
 
 
 def _address(host: str | None) -> IPv4Address | IPv6Address:

@@ -39,6 +39,7 @@ function askForKey() {
         keep(key);
         useKey(key);
         router.show();
+        dispatchEvent(new Event("authenticated"));
       },
     }),
   );

@@ -9,7 +9,12 @@ import { exemplarPicture } from "./collage.js";
 import { followGestures } from "./gestures.js";
 
 const STEP = 0.04; // of the canvas, for each press of an arrow key
-const ARROWS = { ArrowLeft: [-STEP, 0], ArrowRight: [STEP, 0], ArrowUp: [0, -STEP], ArrowDown: [0, STEP] };
+const ARROWS = {
+  ArrowLeft: [-STEP, 0],
+  ArrowRight: [STEP, 0],
+  ArrowUp: [0, -STEP],
+  ArrowDown: [0, STEP],
+};
 const SCALES = { "+": 1.1, "=": 1.1, "-": 1 / 1.1 };
 
 function described({ keyword, box }) {
@@ -26,13 +31,17 @@ export function collageCanvas(collage, example) {
     "p.help",
     { id: "canvas-help" },
     h("span.for-touch", "Drag to move. Pinch, or pull a corner, to resize."),
-    h("span.for-keys", "Drag or use the arrow keys to move. Pull a corner, or add Shift, to resize."),
+    h(
+      "span.for-keys",
+      "Drag or use the arrow keys to move. Pull a corner, or add Shift, to resize.",
+    ),
   );
 
   function onkey(entity, event) {
     if (event.ctrlKey || event.metaKey || event.altKey) return;
     const [arrow, scale] = [ARROWS[event.key], SCALES[event.key]];
-    if (arrow) collage.place(entity, (event.shiftKey ? stretched : transformed)(entity.box, ...arrow));
+    if (arrow)
+      collage.place(entity, (event.shiftKey ? stretched : transformed)(entity.box, ...arrow));
     else if (scale) collage.place(entity, transformed(entity.box, 0, 0, scale));
     else if (["Delete", "Backspace"].includes(event.key)) {
       collage.remove(entity);
@@ -52,7 +61,10 @@ export function collageCanvas(collage, example) {
   function dress(entity) {
     fill(
       pieces.get(entity),
-      h("span.stack", entity.chosen.map((exemplar) => picture(exemplarPicture(exemplar)))),
+      h(
+        "span.stack",
+        entity.chosen.map((exemplar) => picture(exemplarPicture(exemplar))),
+      ),
       h("span.label", entity.keyword),
       h("span.handle"),
     );
@@ -65,20 +77,31 @@ export function collageCanvas(collage, example) {
     for (const entity of collage.entities) {
       const onkeydown = (event) => onkey(entity, event);
       const style = { "--entity": entity.colour };
-      pieces.set(entity, h("button.piece", { type: "button", "aria-describedby": help.id, onkeydown, style }));
+      pieces.set(
+        entity,
+        h("button.piece", { type: "button", "aria-describedby": help.id, onkeydown, style }),
+      );
       dress(entity);
     }
     // In an application, a screen reader passes the arrow keys on.
     canvas.role = some ? "application" : "group";
     help.hidden = !some;
-    const invitation = "Hold the microphone and say what it shows, or type it. Then arrange the things here.";
-    fill(canvas, some ? [...pieces.values()] : notice("layout", "Find a photo from memory", invitation, example));
+    const invitation =
+      "Hold the microphone and say what it shows, or type it. Then arrange the things here.";
+    fill(
+      canvas,
+      some
+        ? [...pieces.values()]
+        : notice("layout", "Find a photo from memory", invitation, example),
+    );
   }
 
   collage.addEventListener("entities", rebuild);
   collage.addEventListener("entity", ({ detail }) => pieces.has(detail) && dress(detail));
   collage.addEventListener("box", ({ detail }) => pieces.has(detail) && move(detail));
-  followGestures(canvas, collage, (target) => collage.entities.find((one) => pieces.get(one).contains(target)));
+  followGestures(canvas, collage, (target) =>
+    collage.entities.find((one) => pieces.get(one).contains(target)),
+  );
   rebuild();
   return h("div", canvas, help, announced);
 }

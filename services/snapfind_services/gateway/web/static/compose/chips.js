@@ -7,7 +7,12 @@ import { picture } from "../shared/pictures.js";
 import { toast } from "../shared/toast.js";
 import { exemplarPicture, MOST_ENTITIES, MOST_EXEMPLARS } from "./collage.js";
 
-const KEYWORD = { maxlength: 100, autocapitalize: "none", autocomplete: "off", enterkeyhint: "done" };
+const KEYWORD = {
+  maxlength: 100,
+  autocapitalize: "none",
+  autocomplete: "off",
+  enterkeyhint: "done",
+};
 
 function entityRow(collage, entity, removed) {
   const strip = h("div.strip", { role: "group" });
@@ -21,9 +26,15 @@ function entityRow(collage, entity, removed) {
   }
 
   function exemplarButton(exemplar, index) {
-    const onclick = () => collage.toggle(entity, exemplar) || toast(`Choose at most ${MOST_EXEMPLARS} pictures.`);
+    const onclick = () =>
+      collage.toggle(entity, exemplar) || toast(`Choose at most ${MOST_EXEMPLARS} pictures.`);
     const label = `Picture ${index + 1} of ${entity.keyword}`;
-    return h("button.exemplar", { type: "button", "aria-label": label, onclick }, picture(exemplarPicture(exemplar)), icon("check"));
+    return h(
+      "button.exemplar",
+      { type: "button", "aria-label": label, onclick },
+      picture(exemplarPicture(exemplar)),
+      icon("check"),
+    );
   }
 
   function update() {
@@ -31,16 +42,35 @@ function entityRow(collage, entity, removed) {
     input.ariaLabel = `Name of ${keyword}`;
     remove.ariaLabel = `Remove ${keyword}`;
     strip.ariaLabel = `Pictures of ${keyword}`;
-    if (error) fill(strip, button("No pictures. Try again", () => collage.suggest(entity), ".small"));
-    else if (!offered) fill(strip, [1, 2, 3].map(() => h("span.exemplar.waiting")));
-    else if (!offered.length) fill(strip, h("p.muted", "No pictures of this; searching by the word."));
+    if (error)
+      fill(
+        strip,
+        button("No pictures. Try again", () => collage.suggest(entity), ".small"),
+      );
+    else if (!offered)
+      fill(
+        strip,
+        [1, 2, 3].map(() => h("span.exemplar.waiting")),
+      );
+    else if (!offered.length)
+      fill(strip, h("p.muted", "No pictures of this; searching by the word."));
     else if (offered !== shown) fill(strip, offered.map(exemplarButton));
     shown = offered;
-    offered?.forEach((exemplar, index) => (strip.children[index].ariaPressed = String(chosen.includes(exemplar))));
+    offered?.forEach(
+      (exemplar, index) => (strip.children[index].ariaPressed = String(chosen.includes(exemplar))),
+    );
   }
 
   update();
-  return { update, element: h("li.entity", { style: { "--entity": entity.colour } }, h("div.chip", input, remove), strip) };
+  return {
+    update,
+    element: h(
+      "li.entity",
+      { style: { "--entity": entity.colour } },
+      h("div.chip", input, remove),
+      strip,
+    ),
+  };
 }
 
 export function entityChips(collage) {
@@ -54,13 +84,21 @@ export function entityChips(collage) {
     input.value = "";
   }
 
-  const adder = h("form.chip.adder", { onsubmit }, input, h("button.icon-button", { "aria-label": "Add" }, icon("plus")));
+  const adder = h(
+    "form.chip.adder",
+    { onsubmit },
+    input,
+    h("button.icon-button", { "aria-label": "Add" }, icon("plus")),
+  );
   const keepFocus = () => adder.lastChild.focus();
 
   collage.addEventListener("entities", () => {
     rows.clear();
     for (const entity of collage.entities) rows.set(entity, entityRow(collage, entity, keepFocus));
-    fill(list, [...rows.values()].map((row) => row.element));
+    fill(
+      list,
+      [...rows.values()].map((row) => row.element),
+    );
     adder.hidden = rows.size >= MOST_ENTITIES;
   });
   collage.addEventListener("entity", ({ detail }) => rows.get(detail)?.update());

@@ -11,7 +11,8 @@ const COLOURS = 6; // --entity-0 and on, in the theme
 const WAITS = [2, 2, 3, 3, 5, 5, 10, 15, 30, 60];
 
 // The fragment makes a cut-out another address than the crop that it replaces.
-export const exemplarPicture = ({ exemplar_id: id, cut_out: cut }) => path`v1/exemplars/${id}/image#${cut}`;
+export const exemplarPicture = ({ exemplar_id: id, cut_out: cut }) =>
+  path`v1/exemplars/${id}/image#${cut}`;
 
 class Entity {
   offered = null; // null while they load
@@ -82,7 +83,9 @@ export class Collage extends EventTarget {
     this.#raise("entity", entity);
     try {
       for (const wait of WAITS) {
-        const { exemplars } = await call("GET", path`v1/exemplars?keyword=${entity.keyword}`, { signal });
+        const { exemplars } = await call("GET", path`v1/exemplars?keyword=${entity.keyword}`, {
+          signal,
+        });
         const done = exemplars.every((exemplar) => exemplar.cut_out);
         if (done || !entity.offered) this.#offer(entity, exemplars);
         if (done) return;

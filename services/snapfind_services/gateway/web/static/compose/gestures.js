@@ -17,7 +17,8 @@ export function followGestures(canvas, collage, entityAt) {
   // Whenever a finger comes or goes, the gesture starts anew from where things are.
   function regrip() {
     if (!pointers.size) held = null;
-    if (held) Object.assign(held, { box: held.entity.box, from: centreAndSpread(pointers.values()) });
+    if (held)
+      Object.assign(held, { box: held.entity.box, from: centreAndSpread(pointers.values()) });
   }
 
   canvas.addEventListener("pointerdown", (event) => {
@@ -37,7 +38,10 @@ export function followGestures(canvas, collage, entityAt) {
     const to = centreAndSpread(pointers.values());
     const [dx, dy] = [(to.x - from.x) / canvas.clientWidth, (to.y - from.y) / canvas.clientHeight];
     const scale = from.spread ? to.spread / from.spread : 1;
-    collage.place(entity, corner && pointers.size === 1 ? stretched(box, dx, dy) : transformed(box, dx, dy, scale));
+    collage.place(
+      entity,
+      corner && pointers.size === 1 ? stretched(box, dx, dy) : transformed(box, dx, dy, scale),
+    );
   });
 
   // On the window, since a piece may be removed while it is held.

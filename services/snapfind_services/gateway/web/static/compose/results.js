@@ -17,7 +17,12 @@ const caption = ({ photo }) => photo.title || photo.description || photo.photo_i
 function marked(found, colours, side) {
   const { photo, sightings } = found;
   const mark = ({ keyword, box }, index) =>
-    box && h("span.sighting", { style: { ...placed(box), "--entity": colours[index] } }, h("span.label", keyword));
+    box &&
+    h(
+      "span.sighting",
+      { style: { ...placed(box), "--entity": colours[index] } },
+      h("span.label", keyword),
+    );
   return h(
     "span.marked",
     { style: { "--shape": photo.width / photo.height } },
@@ -29,8 +34,17 @@ function marked(found, colours, side) {
 function tile(found, colours) {
   const { title, description, place } = found.photo;
   const enlarge = () =>
-    dialog(title || "Photo", marked(found, colours, 1280), description && h("p", description), place && h("p.muted", place));
-  const opener = h("button", { type: "button", "aria-label": caption(found), onclick: enlarge }, marked(found, colours, 400));
+    dialog(
+      title || "Photo",
+      marked(found, colours, 1280),
+      description && h("p", description),
+      place && h("p.muted", place),
+    );
+  const opener = h(
+    "button",
+    { type: "button", "aria-label": caption(found), onclick: enlarge },
+    marked(found, colours, 400),
+  );
   return h("li", { "data-photo": found.photo_id }, opener);
 }
 
@@ -47,19 +61,28 @@ export function resultGrid(collage) {
     if (!body.querySelector("ul")) fill(body, loading("Searching"));
     try {
       await pause(token ? 0 : SETTLE, signal);
-      const page = await call("POST", "v1/collage", { json: { elements, page_size: PAGE, page_token: token }, signal });
+      const page = await call("POST", "v1/collage", {
+        json: { elements, page_size: PAGE, page_token: token },
+        signal,
+      });
       const tiles = [...earlier, ...page.photos.map((found) => tile(found, colours))];
       count.textContent = tiles.length ? `${counted(tiles.length, "photo")}, best first` : "";
       fill(
         body,
         page.degraded && h("p.note", "The newest photos may not be searchable yet."),
-        tiles.length ? h("ul", tiles) : notice("search", "No photo fits", "Try other words, or fewer things."),
-        page.next_page_token && button("More photos", () => search(elements, tiles, page.next_page_token)),
+        tiles.length
+          ? h("ul", tiles)
+          : notice("search", "No photo fits", "Try other words, or fewer things."),
+        page.next_page_token &&
+          button("More photos", () => search(elements, tiles, page.next_page_token)),
       );
     } catch (error) {
       if (signal.aborted) return;
       count.textContent = "";
-      fill(body, failure(error, () => search(elements, earlier, token)));
+      fill(
+        body,
+        failure(error, () => search(elements, earlier, token)),
+      );
     }
     element.ariaBusy = null;
   }
@@ -72,7 +95,10 @@ export function resultGrid(collage) {
     next();
     element.ariaBusy = null;
     count.textContent = "";
-    fill(body, notice("image", "Photos will appear here", "They follow the canvas as you move things."));
+    fill(
+      body,
+      notice("image", "Photos will appear here", "They follow the canvas as you move things."),
+    );
   }
 
   collage.addEventListener("change", refresh);

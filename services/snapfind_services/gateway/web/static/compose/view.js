@@ -16,7 +16,11 @@ const EXAMPLE = "A house to the left of a tree";
 
 /** The view is made once, so that the collage is still there after a visit to Scan. */
 export function composeView() {
-  const [collage, next, status] = [new Collage(), turns(), h("div.heard", { "aria-live": "polite" })];
+  const [collage, next, status] = [
+    new Collage(),
+    turns(),
+    h("div.heard", { "aria-live": "polite" }),
+  ];
   const input = h("input", {
     "aria-label": "Describe the photo",
     placeholder: "Describe the photo",
@@ -30,12 +34,28 @@ export function composeView() {
     fill(status, loading(request.body ? "Writing down what you said" : "Reading"));
     try {
       const heard = await call("POST", "v1/listen", { ...request, signal });
-      if (heard.no_speech) return fill(status, notice("microphone", "We heard no speech", "Hold the button while you speak."));
+      if (heard.no_speech)
+        return fill(
+          status,
+          notice("microphone", "We heard no speech", "Hold the button while you speak."),
+        );
       if (request.body) input.value = heard.transcript;
-      fill(status, !heard.elements.length && notice("search", "That names nothing to look for", "Name a thing or two, such as a dog or a beach."));
+      fill(
+        status,
+        !heard.elements.length &&
+          notice(
+            "search",
+            "That names nothing to look for",
+            "Name a thing or two, such as a dog or a beach.",
+          ),
+      );
       if (heard.elements.length) collage.replace(heard.elements);
     } catch (error) {
-      if (!signal.aborted) fill(status, failure(error, () => listen(request)));
+      if (!signal.aborted)
+        fill(
+          status,
+          failure(error, () => listen(request)),
+        );
     }
     return status;
   }
@@ -55,7 +75,8 @@ export function composeView() {
   const microphone = holdToSpeak({
     recorded: (audio) => listen({ body: form({ audio: new File([audio], "recording") }) }),
     show: (content) => fill(status, content),
-    failed: (error) => fill(status, problem("microphone", error.title, `${error.message} Or type instead.`)),
+    failed: (error) =>
+      fill(status, problem("microphone", error.title, `${error.message} Or type instead.`)),
   });
   const element = h(
     "div.compose",

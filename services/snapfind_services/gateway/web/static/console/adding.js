@@ -19,6 +19,9 @@ export async function addEach(files, send, status) {
     }
   }
   forgetPictures();
-  fill(status, failures.map((text) => h("p.complaint", { role: "alert" }, text)));
+  fill(
+    status,
+    failures.map((text) => h("p.complaint", { role: "alert" }, text)),
+  );
   return added;
 }

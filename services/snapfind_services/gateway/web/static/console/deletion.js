@@ -19,6 +19,11 @@ export function confirmDeletion(noun, consequence, address, done) {
   const cancel = button("Cancel", () => box.close());
   const box = dialog(
     `Delete this ${noun}?`,
-    submitting(submit, h("p", `${consequence} This cannot be undone.`), cancel, h("button.button.danger", `Delete ${noun}`)),
+    submitting(
+      submit,
+      h("p", `${consequence} This cannot be undone.`),
+      cancel,
+      h("button.button.danger", `Delete ${noun}`),
+    ),
   );
 }

@@ -32,25 +32,37 @@ const JOBS = {
 function report({ status, generation, checks = {} }) {
   const [text, tone] = STATES[status];
   const check = ([name, up]) =>
-    h("li.entry", h("div", h("b", words(name)), h("p.muted", JOBS[name])), h(up ? "span.badge.good" : "span.badge.bad", up ? "Up" : "Down"));
+    h(
+      "li.entry",
+      h("div", h("b", words(name)), h("p.muted", JOBS[name])),
+      h(up ? "span.badge.good" : "span.badge.bad", up ? "Up" : "Down"),
+    );
   return [
     h(
       "section.panel",
-      h("div.heading", h("div", h("h2", text), h("p.muted", `Generation ${generation ?? "unknown"}`)), h(`span.badge${tone}`, status === "ok" ? "Healthy" : words(status))),
+      h(
+        "div.heading",
+        h("div", h("h2", text), h("p.muted", `Generation ${generation ?? "unknown"}`)),
+        h(`span.badge${tone}`, status === "ok" ? "Healthy" : words(status)),
+      ),
     ),
     h("ul.grid", Object.entries(checks).map(check)),
   ];
 }
 
 export function healthView(signal) {
-  const [body, jobs] = [h("div.page", { "aria-live": "polite" }, loading("Checking")), h("ul.page")];
+  const [body, jobs] = [
+    h("div.page", { "aria-live": "polite" }, loading("Checking")),
+    h("ul.page"),
+  ];
 
   async function watch() {
     let shown = null;
     while (!signal.aborted) {
       const health = await call("GET", "healthz", { signal, allow: [503] }).catch((error) => error);
       // Only a change is drawn, so that a screen reader says only that.
-      if (shown !== (shown = JSON.stringify(health))) fill(body, health.status in STATES ? report(health) : failure(health));
+      if (shown !== (shown = JSON.stringify(health)))
+        fill(body, health.status in STATES ? report(health) : failure(health));
       await pause(POLL, signal).catch(() => null);
     }
   }
@@ -64,5 +76,9 @@ export function healthView(signal) {
   }
 
   watch();
-  return [pageHead("Health", "Checked every five seconds.", button("Rebuild indexes", rebuild)), jobs, body];
+  return [
+    pageHead("Health", "Checked every five seconds.", button("Rebuild indexes", rebuild)),
+    jobs,
+    body,
+  ];
 }

@@ -31,26 +31,46 @@ export function importsView(signal) {
   async function start(kind, file, item = h("li.panel")) {
     const bar = h("progress", { "aria-label": "Upload" });
     started.prepend(fill(item, h("h3", `Uploading ${file.name}`), bar));
+    item.scrollIntoView({ block: "center" });
     try {
       await listing.catch(() => null); // so that the new job is not also among the earlier ones
       const job = await startImport(kind, file, (share) => (bar.value = share));
       item.replaceWith(jobCard(job, signal, true));
     } catch (error) {
-      fill(item, h("h3", file.name), failure(error, () => start(kind, file, item)));
+      fill(
+        item,
+        h("h3", file.name),
+        failure(error, () => start(kind, file, item)),
+      );
     }
   }
 
   async function recent() {
-    const { jobs } = await listing.catch(() => call("GET", `v1/jobs?page_size=${RECENT}`, { signal }));
+    const { jobs } = await listing.catch(() =>
+      call("GET", `v1/jobs?page_size=${RECENT}`, { signal }),
+    );
     // A listing leaves out each job's row errors.
-    const whole = await Promise.all(jobs.map((job) => call("GET", path`v1/jobs/${job.job_id}`, { signal })));
-    return jobs.length ? h("ul.page", whole.map((job) => jobCard(job, signal))) : h("p.muted.no-jobs", "No jobs yet.");
+    const whole = await Promise.all(
+      jobs.map((job) => call("GET", path`v1/jobs/${job.job_id}`, { signal })),
+    );
+    return jobs.length
+      ? h(
+          "ul.page",
+          whole.map((job) => jobCard(job, signal)),
+        )
+      : h("p.muted.no-jobs", "No jobs yet.");
   }
 
   load(earlier, "Loading the jobs", recent, signal);
   return [
-    pageHead("Import", "An import adds and updates, and never deletes. Once uploaded, it goes on if you leave."),
-    h("div.columns", Object.entries(KINDS).map(([kind, texts]) => dropzone(texts, (file) => start(kind, file)))),
+    pageHead(
+      "Import",
+      "An import adds and updates, and never deletes. Once uploaded, it goes on if you leave.",
+    ),
+    h(
+      "div.columns",
+      Object.entries(KINDS).map(([kind, texts]) => dropzone(texts, (file) => start(kind, file))),
+    ),
     h("section.page.jobs", h("h2", "Jobs"), started, earlier),
   ];
 }

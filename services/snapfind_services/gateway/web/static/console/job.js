@@ -13,6 +13,10 @@ const STATES = {
   JOB_STATE_DONE: ["Done", ".good"],
   JOB_STATE_FAILED: ["Failed", ".bad"],
 };
+const stateOf = (job) =>
+  job.state === "JOB_STATE_DONE" && job.failures.length
+    ? ["Done, with errors", ".warn"]
+    : STATES[job.state];
 const unfinished = (job) => ["JOB_STATE_WAITING", "JOB_STATE_RUNNING"].includes(job.state);
 
 function rowTable(noun, rows, open) {
@@ -23,7 +27,11 @@ function rowTable(noun, rows, open) {
       "details",
       { open },
       h("summary", counted(rows.length, noun)),
-      h("div.scroller", { tabindex: 0, role: "group", "aria-label": `${words(noun)}s` }, h("table.faults", h("tbody", rows.map(row)))),
+      h(
+        "div.scroller",
+        { tabindex: 0, role: "group", "aria-label": `${words(noun)}s` },
+        h("table.faults", h("tbody", rows.map(row))),
+      ),
     )
   );
 }
@@ -32,27 +40,46 @@ function rowTable(noun, rows, open) {
 export function jobCard(first, signal, open = false) {
   const [state, bar, rest] = [h("span", { role: "status" }), h("div"), h("div.page")];
   const title = words(first.kind.replace("JOB_KIND_", ""));
-  const when = first.create_time && new Date(first.create_time).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "short" });
+  const when = new Date(first.create_time).toLocaleString(undefined, {
+    dateStyle: "medium",
+    timeStyle: "short",
+  });
   let reported = null;
 
   function show(job, stalled = false) {
-    const [text, tone] = stalled ? ["Reconnecting", ".warn"] : STATES[job.state];
+    const [text, tone] = stalled ? ["Reconnecting", ".warn"] : stateOf(job);
     if (state.textContent !== text) fill(state, h(`span.badge${tone}`, text));
-    const [done, total] = [Number(job.done), Number(job.total)];
+    const { done, total } = job;
     fill(
       bar,
       unfinished(job) && [
         h("progress", { "aria-label": "Progress", max: total || null, value: total ? done : null }),
-        h("p.muted", [job.stage && words(job.stage), total && `${done} of ${total}`].filter(Boolean).join(": ")),
+        h(
+          "p.muted",
+          [job.stage && words(job.stage), total && `${done} of ${total}`]
+            .filter(Boolean)
+            .join(": "),
+        ),
       ],
     );
     // Only when it changes, or the tables would fold and scroll back while they are being read.
-    if (reported === (reported = JSON.stringify([job.error, job.counts, job.failures, job.warnings]))) return;
-    const counts = Object.entries(job.counts ?? {}).filter(([, count]) => Number(count) > 0).sort();
+    if (
+      reported === (reported = JSON.stringify([job.error, job.counts, job.failures, job.warnings]))
+    )
+      return;
+    const counts = Object.entries(job.counts)
+      .filter(([, count]) => count > 0)
+      .sort();
     fill(
       rest,
       job.error && h("p.complaint", job.error),
-      counts.length > 0 && h("dl.figures", counts.map(([name, count]) => h("div", h("dt", words(name)), h("dd", Number(count).toLocaleString())))),
+      counts.length > 0 &&
+        h(
+          "dl.figures",
+          counts.map(([name, count]) =>
+            h("div", h("dt", words(name)), h("dd", count.toLocaleString())),
+          ),
+        ),
       rowTable("error", job.failures, open),
       rowTable("warning", job.warnings, open),
     );
@@ -71,10 +98,12 @@ export function jobCard(first, signal, open = false) {
   }
 
   show(first);
-  follow(first).catch((error) => signal.aborted || fill(rest, h("p.complaint", sentence(error.message))));
+  follow(first).catch(
+    (error) => signal.aborted || fill(rest, h("p.complaint", sentence(error.message))),
+  );
   return h(
     "li.panel.job",
-    h("div.heading", h("div", h("h3", title), h("p.muted", [first.file_name, when].filter(Boolean).join(" · "))), state),
+    h("div.heading", h("div", h("h3", title), h("p.muted", when)), state),
     bar,
     rest,
   );

@@ -15,12 +15,22 @@ const searches = new Map(); // by kind, so that a search is still there on the w
 export function listing(kind, item, empty, signal) {
   const [body, next] = [h("div"), turns(signal)];
   const label = `Search ${kind}`;
-  const input = h("input", { type: "search", "aria-label": label, placeholder: label, maxlength: 500 });
+  const input = h("input", {
+    type: "search",
+    "aria-label": label,
+    placeholder: label,
+    maxlength: 500,
+  });
   input.value = searches.get(kind) ?? "";
   input.addEventListener("input", () => refresh(TYPING));
 
   function refresh(delay = 0) {
-    const [turn, search, list, foot] = [next(), input.value.trim(), h(`ul.grid.${kind}`), h("div.foot")];
+    const [turn, search, list, foot] = [
+      next(),
+      input.value.trim(),
+      h(`ul.grid.${kind}`),
+      h("div.foot"),
+    ];
     searches.set(kind, search);
 
     async function extend(token) {
@@ -35,7 +45,9 @@ export function listing(kind, item, empty, signal) {
       await pause(delay, turn);
       fill(foot, await extend(""));
       if (list.children.length) return [list, foot];
-      return search ? notice("search", "Nothing found", `No ${kind} mention “${search}”.`) : empty();
+      return search
+        ? notice("search", "Nothing found", `No ${kind} mention “${search}”.`)
+        : empty();
     }
     return load(body, `Loading ${kind}`, first, turn);
   }

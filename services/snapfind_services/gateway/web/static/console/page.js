@@ -3,4 +3,8 @@
 import { h } from "../shared/dom.js";
 
 export const pageHead = (title, purpose, ...actions) =>
-  h("div.page-head", h("div", h("h1", title), purpose && h("p.muted", purpose)), h("div.actions", actions));
+  h(
+    "div.page-head",
+    h("div", h("h1", title), purpose && h("p.muted", purpose)),
+    h("div.actions", actions),
+  );

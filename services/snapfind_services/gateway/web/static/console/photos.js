@@ -24,18 +24,33 @@ function edit(photo, changed) {
     changed(now);
   }
   async function save(fields) {
-    finish(await call("PATCH", address, { json: { ...fields, tags: split(fields.tags, photo.tags) } }));
+    finish(
+      await call("PATCH", address, { json: { ...fields, tags: split(fields.tags, photo.tags) } }),
+    );
     toast("Saved.");
   }
-  const remove = () => confirmDeletion("photo", "Its exemplars go with it.", address, () => finish(null));
+  const remove = () =>
+    confirmDeletion("photo", "Its exemplars go with it.", address, () => finish(null));
   const fields = [
     h("div.preview", picture(photoPicture(photo.photo_id, 800), caption(photo))),
     h("p.muted", `${photo.photo_id} · ${photo.width} × ${photo.height}`),
     field("Title", "title", photo.title),
-    h("div.pair", field("Tags, with commas", "tags", joined(photo.tags)), field("Place", "place", photo.place)),
+    h(
+      "div.pair",
+      field("Tags, with commas", "tags", joined(photo.tags)),
+      field("Place", "place", photo.place),
+    ),
     field("Description", "description", photo.description, { lines: 2 }),
   ];
-  const box = dialog("Edit photo", submitting(save, fields, button("Delete", remove, "", "trash"), h("button.button.primary", "Save")));
+  const box = dialog(
+    "Edit photo",
+    submitting(
+      save,
+      fields,
+      button("Delete", remove, "", "trash"),
+      h("button.button.primary", "Save"),
+    ),
+  );
 }
 
 export function photosView(signal) {
@@ -55,7 +70,11 @@ export function photosView(signal) {
   }
 
   async function add(files) {
-    const added = await addEach(files, (image) => call("POST", "v1/photos", { body: form({ image }) }), status);
+    const added = await addEach(
+      files,
+      (image) => call("POST", "v1/photos", { body: form({ image }) }),
+      status,
+    );
     if (added.length) toast(`${counted(added.length, "photo")} added.`);
     if (added.length === 1 && !signal.aborted) edit(added[0], () => list.refresh());
     list.refresh();
@@ -64,7 +83,11 @@ export function photosView(signal) {
   const empty = () => notice("image", "No photos yet", "Add some, and Compose will search them.");
   const [status, list] = [h("div.status"), listing("photos", item, empty, signal)];
   return [
-    pageHead("Photos", "The library that Compose searches.", fileButton("Add photos", { ...IMAGES, multiple: true }, add, ".primary", "plus")),
+    pageHead(
+      "Photos",
+      "The library that Compose searches.",
+      fileButton("Add photos", { ...IMAGES, multiple: true }, add, ".primary", "plus"),
+    ),
     status,
     list.element,
   ];

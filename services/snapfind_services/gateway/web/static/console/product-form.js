@@ -4,7 +4,15 @@ import { button, field, iconButton, submitting } from "../shared/controls.js";
 import { h } from "../shared/dom.js";
 import { joined, split } from "./lists.js";
 
-const NEW = { name: "", description: "", category: "", labels: [], link: "", published: true, variants: [] };
+const NEW = {
+  name: "",
+  description: "",
+  category: "",
+  labels: [],
+  link: "",
+  published: true,
+  variants: [],
+};
 
 // Its inputs have no names, so that they stay out of the form's own fields.
 function variantRow({ sku = "", name = "", barcode = "" }) {
@@ -19,7 +27,9 @@ function variantRow({ sku = "", name = "", barcode = "" }) {
 }
 
 function variantOf(row) {
-  const [sku, name, barcode] = [...row.querySelectorAll("input")].map((input) => input.value.trim());
+  const [sku, name, barcode] = [...row.querySelectorAll("input")].map((input) =>
+    input.value.trim(),
+  );
   return { sku, name, barcode };
 }
 
@@ -39,12 +49,23 @@ export function productForm(product, save) {
     [
       field("Name", "name", name, { required: true }),
       !product && field("Id", "product_id", "", { placeholder: "Random if left empty" }),
-      h("div.pair", field("Category", "category", category), field("Labels, with commas", "labels", joined(labels))),
+      h(
+        "div.pair",
+        field("Category", "category", category),
+        field("Labels, with commas", "labels", joined(labels)),
+      ),
       field("Description", "description", description, { lines: 4 }),
       field("Link", "link", link, { type: "url", placeholder: "https://" }),
       rows,
-      h("div", button("Add variant", () => rows.append(variantRow({})), ".small", "plus")),
-      h("label.check", h("input", { type: "checkbox", name: "published", checked: published }), "Published: shoppers can find it"),
+      h(
+        "div",
+        button("Add variant", () => rows.append(variantRow({})), ".small", "plus"),
+      ),
+      h(
+        "label.check",
+        h("input", { type: "checkbox", name: "published", checked: published }),
+        "Published: shoppers can find it",
+      ),
     ],
     h("button.button.primary", product ? "Save" : "Create product"),
   );

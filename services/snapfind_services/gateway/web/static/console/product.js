@@ -38,5 +38,8 @@ export function productView(signal, id) {
   }
 
   load(body, "Loading the product", page, signal);
-  return [h("div", h("a.button.quiet.small", { href: "#/products" }, icon("back"), "All products")), body];
+  return [
+    h("div", h("a.button.quiet.small", { href: "#/products" }, icon("back"), "All products")),
+    body,
+  ];
 }

@@ -37,9 +37,18 @@ function add() {
 
 export function productsView(signal) {
   const empty = () =>
-    notice("tag", "No products yet", "Add one, or import a whole catalog.", h("a.button", { href: "#/import" }, "Import a catalog"));
+    notice(
+      "tag",
+      "No products yet",
+      "Add one, or import a whole catalog.",
+      h("a.button", { href: "#/import" }, "Import a catalog"),
+    );
   return [
-    pageHead("Products", "What shoppers can find by photo.", button("Add product", add, ".primary", "plus")),
+    pageHead(
+      "Products",
+      "What shoppers can find by photo.",
+      button("Add product", add, ".primary", "plus"),
+    ),
     listing("products", item, empty, signal).element,
   ];
 }

@@ -13,14 +13,27 @@ import { pageHead } from "./page.js";
 import { productPage } from "./products.js";
 import { referenceAddress, warningLine, warningsOf } from "./warnings.js";
 
-const MISSING = { kind: "no_image", message: "the product has no image, so only a barcode can find it" };
+const MISSING = {
+  kind: "no_image",
+  message: "the product has no image, so only a barcode can find it",
+};
 
 function finding(product, image, warnings) {
-  const remove = () => confirmDeletion("image", "Photos will no longer be compared with it.", referenceAddress(image), () => row.remove());
+  const remove = () =>
+    confirmDeletion(
+      "image",
+      "Photos will no longer be compared with it.",
+      referenceAddress(image),
+      () => row.remove(),
+    );
   const row = h(
     "li.entry",
     image ? picture(referencePicture(image)) : h("span.picture", icon("image")),
-    h("div", h("a", { href: productPage(product.product_id) }, h("b", product.name)), warnings.map(warningLine)),
+    h(
+      "div",
+      h("a", { href: productPage(product.product_id) }, h("b", product.name)),
+      warnings.map(warningLine),
+    ),
     image && iconButton("trash", `Delete this image of ${product.name}`, remove),
   );
   return row;
@@ -30,14 +43,26 @@ export function qualityView(signal) {
   const [body, next] = [h("section.panel"), turns(signal)];
 
   async function check() {
-    const [turn, rows, tally, state] = [next(), h("ul.rows"), h("p.muted"), h("h2", { "aria-live": "polite" }, "Checking")];
-    const [control, bar] = [h("div", button("Stop", next, ".small")), h("progress", { "aria-label": "Progress" })];
+    const [turn, rows, tally, state] = [
+      next(),
+      h("ul.rows"),
+      h("p.muted"),
+      h("h2", { "aria-live": "polite" }, "Checking"),
+    ];
+    const [control, bar] = [
+      h("div", button("Stop", next, ".small")),
+      h("progress", { "aria-label": "Progress" }),
+    ];
     fill(body, h("div.heading", h("div", state, tally), control), bar, rows);
     let [products, images, outcome] = [0, 0, "Checked"];
     try {
       // One call at a time, so that shoppers' queries keep the server.
       for await (const product of listed("v1/products", "products", turn)) {
-        const own = await all(path`v1/products/${product.product_id}/images`, "reference_images", turn).catch((error) => {
+        const own = await all(
+          path`v1/products/${product.product_id}/images`,
+          "reference_images",
+          turn,
+        ).catch((error) => {
           if (error.status !== 404) throw error; // or else it was deleted meanwhile
         });
         if (own?.length === 0) rows.append(finding(product, null, [MISSING]));
@@ -48,7 +73,10 @@ export function qualityView(signal) {
         }
         tally.textContent = `${counted(images, "image")} of ${counted(++products, "product")}`;
       }
-      if (!rows.children.length) body.append(notice("check", "Nothing to fix", "No image is poor, missing or another product's."));
+      if (!rows.children.length)
+        body.append(
+          notice("check", "Nothing to fix", "No image is poor, missing or another product's."),
+        );
     } catch (error) {
       outcome = "Stopped";
       if (!turn.aborted) rows.before(failure(error));
@@ -59,5 +87,8 @@ export function qualityView(signal) {
   }
 
   check();
-  return [pageHead("Quality", "Reference images that are too poor to match, or that two products share."), body];
+  return [
+    pageHead("Quality", "Reference images that are too poor to match, or that two products share."),
+    body,
+  ];
 }

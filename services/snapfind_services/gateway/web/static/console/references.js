@@ -19,10 +19,17 @@ export function referencePanel(productId, signal) {
     const name = image.title || image.reference_image_id;
     const verdict = h("div", h("span.badge", "Checking"));
     warningsOf(image, signal).then(
-      (found) => fill(verdict, found.length ? found.map(warningLine) : h("span.badge.good", "Good")),
+      (found) =>
+        fill(verdict, found.length ? found.map(warningLine) : h("span.badge.good", "Good")),
       () => fill(verdict, h("span.badge", "Not checked")),
     );
-    const remove = () => confirmDeletion("image", "Photos will no longer be compared with it.", referenceAddress(image), refresh);
+    const remove = () =>
+      confirmDeletion(
+        "image",
+        "Photos will no longer be compared with it.",
+        referenceAddress(image),
+        refresh,
+      );
     return h(
       "li.entry",
       picture(referencePicture(image)),
@@ -33,14 +40,17 @@ export function referencePanel(productId, signal) {
 
   async function list() {
     const images = await all(address, "reference_images", signal);
-    if (!images.length) return notice("image", "No images yet", "The product can be recognised once it has one.");
+    if (!images.length)
+      return notice("image", "No images yet", "The product can be recognised once it has one.");
     images.sort((a, b) => Date.parse(b.create_time) - Date.parse(a.create_time));
     const rows = h("ul.rows", images.slice(0, SHOWN).map(row));
     function showAll() {
       rows.append(...images.slice(SHOWN).map(row));
       more.remove();
     }
-    const more = images.length > SHOWN && button(`Show all ${counted(images.length, "image")}`, showAll, ".quiet");
+    const more =
+      images.length > SHOWN &&
+      button(`Show all ${counted(images.length, "image")}`, showAll, ".quiet");
     return [rows, more];
   }
 
@@ -53,7 +63,11 @@ export function referencePanel(productId, signal) {
   refresh();
   return h(
     "section.panel",
-    h("div.heading", h("h2", "Reference images"), fileButton("Add images", { ...IMAGES, multiple: true }, add, ".small", "plus")),
+    h(
+      "div.heading",
+      h("h2", "Reference images"),
+      fileButton("Add images", { ...IMAGES, multiple: true }, add, ".small", "plus"),
+    ),
     status,
     body,
   );

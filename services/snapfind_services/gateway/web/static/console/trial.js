@@ -13,30 +13,66 @@ import { inlierFigure } from "./inliers.js";
 import { pageHead } from "./page.js";
 import { productPage } from "./products.js";
 
-const METHODS = [["auto", "Auto"], ["phrases", "Phrases"], ["words", "Words"]];
-const VERDICTS = { VERDICT_MATCH: ["Match", ".good"], VERDICT_AMBIGUOUS: ["Ambiguous", ".warn"], VERDICT_NO_MATCH: ["No match", ".bad"] };
+const METHODS = [
+  ["auto", "Auto"],
+  ["phrases", "Phrases"],
+  ["words", "Words"],
+];
+const VERDICTS = {
+  VERDICT_MATCH: ["Match", ".good"],
+  VERDICT_AMBIGUOUS: ["Ambiguous", ".warn"],
+  VERDICT_NO_MATCH: ["No match", ".bad"],
+};
 const STAGES = ["extract", "quantize", "look_up", "verify", "decide"]; // a JSON map has no order
 
 const bar = (share) => h("span.meter", { style: { "--share": percent(share) } });
 const table = (heads, rows) =>
-  h("table", h("thead", h("tr", heads.map((head) => h("th", { scope: "col" }, head)))), h("tbody", rows));
+  h(
+    "table",
+    h(
+      "thead",
+      h(
+        "tr",
+        heads.map((head) => h("th", { scope: "col" }, head)),
+      ),
+    ),
+    h("tbody", rows),
+  );
 
 function candidates(answer) {
   const row = (one) =>
     h(
       "tr",
-      h("th", { scope: "row" }, h("a.entry", { href: productPage(one.product_id) }, picture(referencePicture(one)), one.name)),
+      h(
+        "th",
+        { scope: "row" },
+        h(
+          "a.entry",
+          { href: productPage(one.product_id) },
+          picture(referencePicture(one)),
+          one.name,
+        ),
+      ),
       h("td", one.score < 0.001 ? "< 0.001" : one.score.toFixed(3), bar(one.score)),
       h("td", String(one.inliers), one.barcode && h("span.badge.info", "Barcode")),
     );
-  return h("section.panel", h("h2", "Candidates"), table(["Product", "Score", "Inliers"], answer.candidates.map(row)));
+  return h(
+    "section.panel",
+    h("h2", "Candidates"),
+    table(["Product", "Score", "Inliers"], answer.candidates.map(row)),
+  );
 }
 
 function stages({ milliseconds, generation }) {
   const rank = (stage) => STAGES.indexOf(stage) + 1 || Infinity;
   const times = Object.entries(milliseconds).sort(([a], [b]) => rank(a) - rank(b));
   const total = times.reduce((sum, [, time]) => sum + time, 0);
-  const row = ([stage, time]) => h("tr", h("th", { scope: "row" }, words(stage)), h("td", `${time.toFixed(1)} ms`, bar(time / total)));
+  const row = ([stage, time]) =>
+    h(
+      "tr",
+      h("th", { scope: "row" }, words(stage)),
+      h("td", `${time.toFixed(1)} ms`, bar(time / total)),
+    );
   return h(
     "section.panel",
     h("h2", "Time per stage"),
@@ -47,7 +83,10 @@ function stages({ milliseconds, generation }) {
 
 async function report(file, method, signal) {
   const image = new File([await shrink(file)], file.name); // as the app would send it
-  const answer = await call("POST", "v1/recognize", { body: form({ image, method, explain: true, max_candidates: 5 }), signal });
+  const answer = await call("POST", "v1/recognize", {
+    body: form({ image, method, explain: true, max_candidates: 5 }),
+    signal,
+  });
   const [[verdict, tone], some] = [VERDICTS[answer.verdict], answer.candidates.length > 0];
   return [
     h(
@@ -62,7 +101,9 @@ async function report(file, method, signal) {
           h(`span.badge${tone}`, verdict),
         ),
       ),
-      some ? await inlierFigure(image, answer, signal) : notice("search", "No candidates", "Nothing in the catalog resembles this photo."),
+      some
+        ? await inlierFigure(image, answer, signal)
+        : notice("search", "No candidates", "Nothing in the catalog resembles this photo."),
     ),
     h("div.columns", some && candidates(answer), stages(answer.explanation)),
   ];
@@ -79,7 +120,10 @@ export function trialView(signal) {
   }
 
   method.addEventListener("change", () => tried && run(tried));
-  const zone = dropzone({ title: "Drop a photo", advice: "It is not stored.", label: "Choose a photo", ...IMAGES }, run);
+  const zone = dropzone(
+    { title: "Drop a photo", advice: "It is not stored.", label: "Choose a photo", ...IMAGES },
+    run,
+  );
   zone.classList.add("slim");
   return [pageHead("Try a photo", "See what shoppers would get, and why.", method), zone, body];
 }

@@ -5,7 +5,8 @@ import { h } from "../shared/dom.js";
 import { sentence, words } from "../shared/format.js";
 import { productPage } from "./products.js";
 
-export const referenceAddress = (image) => path`v1/products/${image.product_id}/images/${image.reference_image_id}`;
+export const referenceAddress = (image) =>
+  path`v1/products/${image.product_id}/images/${image.reference_image_id}`;
 
 /** Against the catalog as it is now; none for an image that has just been deleted. */
 export async function warningsOf(image, signal) {

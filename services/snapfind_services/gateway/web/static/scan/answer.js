@@ -15,7 +15,8 @@ const HINTS = {
   HINT_BLANK: "The photo shows nothing. Point the camera at the product.",
   HINT_BLURRED: "The photo is blurred. Hold still, and let the camera focus.",
 };
-const ADVICE = "Fill the frame with the front of the product, or with its barcode. It may also be one that this shop does not sell.";
+const ADVICE =
+  "Fill the frame with the front of the product, or with its barcode. It may also be one that this shop does not sell.";
 const GUESSES = 3;
 const GUESS_SCORE = 0.03; // below this, a candidate is noise to a shopper
 
@@ -29,7 +30,10 @@ export function answerPanel(answer, overlay, signal) {
     const turn = next();
     async function card() {
       const json = { position: await knownPosition() };
-      return withBack(await call("POST", path`v1/products/${productId}/card`, { json, signal: turn }), back);
+      return withBack(
+        await call("POST", path`v1/products/${productId}/card`, { json, signal: turn }),
+        back,
+      );
     }
     await load(body, "Loading the product", card, turn);
     if (!turn.aborted) body.querySelector("h2[tabindex]")?.focus();
@@ -48,11 +52,18 @@ export function answerPanel(answer, overlay, signal) {
     const tab = (one, index) =>
       h(
         "button.pill",
-        { type: "button", "aria-pressed": String(one === chosen), onclick: () => showDetection(one) },
+        {
+          type: "button",
+          "aria-pressed": String(one === chosen),
+          onclick: () => showDetection(one),
+        },
         h("b", String(index + 1)),
         h("span", one.name),
       );
-    fill(switcher, found.length > 1 && [h("h2", `${found.length} products in this photo`), found.map(tab)]);
+    fill(
+      switcher,
+      found.length > 1 && [h("h2", `${found.length} products in this photo`), found.map(tab)],
+    );
     if (chosen.product_id !== answer.match) return openProduct(chosen.product_id);
     next();
     return fill(body, withBack(answer.card));
@@ -94,12 +105,20 @@ export function answerPanel(answer, overlay, signal) {
     showChoices();
     // Other products may be sure although the main one is not.
     if (found.length) {
-      fill(overlay, outlines(answer, found, null, (one) => openProduct(one.product_id, showChoices)));
-      const also = (one) => button(one.name, () => openProduct(one.product_id, showChoices), ".small");
+      fill(
+        overlay,
+        outlines(answer, found, null, (one) => openProduct(one.product_id, showChoices)),
+      );
+      const also = (one) =>
+        button(one.name, () => openProduct(one.product_id, showChoices), ".small");
       fill(switcher, h("h2", "Also in this photo"), found.map(also));
     }
   } else if (found.length) showDetection(found[0]);
   else showNoMatch(answer.candidates.filter((one) => one.score >= GUESS_SCORE).slice(0, GUESSES));
 
-  return [answer.degraded && h("p.note", "The newest products may not be searchable yet."), switcher, body];
+  return [
+    answer.degraded && h("p.note", "The newest products may not be searchable yet."),
+    switcher,
+    body,
+  ];
 }

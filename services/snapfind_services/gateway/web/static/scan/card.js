@@ -12,7 +12,11 @@ const SIMILAR = 6;
 
 function stars(rating) {
   const label = `Rated ${rating.toFixed(1)} out of 5`;
-  return h("span.stars", { role: "img", "aria-label": label, style: { "--share": `${20 * rating}%` } });
+  return h("span.stars", {
+    role: "img",
+    "aria-label": label,
+    style: { "--share": `${20 * rating}%` },
+  });
 }
 
 function summary({ product, offer, rating }) {
@@ -25,16 +29,29 @@ function summary({ product, offer, rating }) {
       product.category && h("p.eyebrow", product.category),
       h("h2.title", { tabindex: -1 }, product.name),
       rating &&
-        h("p.rating", stars(rating.average), `${rating.average.toFixed(1)} · ${counted(rating.count, "review")}`),
+        h(
+          "p.rating",
+          stars(rating.average),
+          `${rating.average.toFixed(1)} · ${counted(rating.count, "review")}`,
+        ),
       offer
-        ? h("p.price", h("b", money(offer)), h(inStock ? "span.badge.good" : "span.badge.warn", availability(offer)))
+        ? h(
+            "p.price",
+            h("b", money(offer)),
+            h(inStock ? "span.badge.good" : "span.badge.warn", availability(offer)),
+          )
         : h("p.muted", "No price is listed."),
     ),
   );
 }
 
 const review = ({ rating, title, text, author }) =>
-  h("li.review", h("p.rating", stars(rating), author), title && h("b", title), text && h("p", text));
+  h(
+    "li.review",
+    h("p.rating", stars(rating), author),
+    title && h("b", title),
+    text && h("p", text),
+  );
 
 function similar(productId, open, signal) {
   const list = h("div");
@@ -59,7 +76,12 @@ export function productCard(card, open, signal) {
       "section.panel",
       summary(card),
       product.description && h("p.description", product.description),
-      product.link && h("a.button", { href: product.link, target: "_blank", rel: "noopener" }, "View in the shop"),
+      product.link &&
+        h(
+          "a.button",
+          { href: product.link, target: "_blank", rel: "noopener" },
+          "View in the shop",
+        ),
     ),
     stores.length > 0 && storeList(card, signal),
     reviews.length > 0 && h("section.panel", h("h3", "Reviews"), h("ul.rows", reviews.map(review))),

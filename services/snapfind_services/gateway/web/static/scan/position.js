@@ -8,7 +8,9 @@ let last = null;
 export function askPosition() {
   return new Promise((resolve, reject) => {
     const found = ({ coords }) =>
-      resolve((last = { latitude: rounded(coords.latitude), longitude: rounded(coords.longitude) }));
+      resolve(
+        (last = { latitude: rounded(coords.latitude), longitude: rounded(coords.longitude) }),
+      );
     const failed = (error) =>
       reject(
         new Error(
@@ -25,7 +27,10 @@ export function askPosition() {
 export async function knownPosition() {
   const permission = await navigator.permissions?.query({ name: "geolocation" }).catch(() => null);
   if (permission?.state === "granted") {
-    await Promise.race([askPosition().catch(() => null), new Promise((done) => setTimeout(done, PATIENCE))]);
+    await Promise.race([
+      askPosition().catch(() => null),
+      new Promise((done) => setTimeout(done, PATIENCE)),
+    ]);
   }
   return permission?.state === "denied" ? null : last;
 }

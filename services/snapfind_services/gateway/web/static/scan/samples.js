@@ -11,11 +11,15 @@ export function sampleStrip(take) {
   function tile({ name, path }) {
     const onclick = () => call("GET", path).then(take, (error) => toast(error.message));
     const alt = words(name.replace(/^\d+-/, "").replaceAll("-", " "));
-    return h("li", h("button", { type: "button", onclick }, h("img", { src: path, alt, loading: "lazy" })));
+    return h(
+      "li",
+      h("button", { type: "button", onclick }, h("img", { src: path, alt, loading: "lazy" })),
+    );
   }
 
   call("GET", "samples").then(
-    (offered) => offered.length && fill(element, h("h2", "Or tap a sample photo"), h("ul", offered.map(tile))),
+    (offered) =>
+      offered.length && fill(element, h("h2", "Or tap a sample photo"), h("ul", offered.map(tile))),
     () => element.remove(), // scanning works without them
   );
   return element;

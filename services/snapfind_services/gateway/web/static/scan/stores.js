@@ -9,9 +9,15 @@ import { askPosition } from "./position.js";
 const SHOWN = 3; // until the shopper asks for all
 
 function row({ store, offer, distance_meters: meters }) {
-  const name = store.link ? h("a", { href: store.link, target: "_blank", rel: "noopener" }, store.name) : store.name;
+  const name = store.link
+    ? h("a", { href: store.link, target: "_blank", rel: "noopener" }, store.name)
+    : store.name;
   const where = [meters !== undefined && `${distance(meters)} away`, store.address].filter(Boolean);
-  return h("li.store", h("div", h("b", name), h("p.muted", where.join(" · "))), h("b", money(offer)));
+  return h(
+    "li.store",
+    h("div", h("b", name), h("p.muted", where.join(" · "))),
+    h("b", money(offer)),
+  );
 }
 
 export function storeList(card, signal) {
@@ -22,7 +28,10 @@ export function storeList(card, signal) {
     section.ariaBusy = "true";
     try {
       const json = { position: await askPosition() };
-      const { stores } = await call("POST", path`v1/products/${card.product.product_id}/card`, { json, signal });
+      const { stores } = await call("POST", path`v1/products/${card.product.product_id}/card`, {
+        json,
+        signal,
+      });
       show((card.stores = stores), SHOWN);
     } catch (error) {
       complaint.textContent = sentence(error.message);
@@ -43,7 +52,8 @@ export function storeList(card, signal) {
       ),
       complaint,
       h("ul.rows", stores.slice(0, most).map(row)),
-      stores.length > most && button(`Show all ${stores.length}`, () => show(stores, Infinity), ".quiet"),
+      stores.length > most &&
+        button(`Show all ${stores.length}`, () => show(stores, Infinity), ".quiet"),
     );
   }
 

@@ -13,5 +13,8 @@ export function productTiles(products, open) {
       h("span.name", product.name),
       product.offer && h("b", money(product.offer)),
     );
-  return h("ul.tiles", products.map((product) => h("li", tile(product))));
+  return h(
+    "ul.tiles",
+    products.map((product) => h("li", tile(product))),
+  );
 }

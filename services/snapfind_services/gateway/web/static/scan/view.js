@@ -25,9 +25,15 @@ function backdrop(photo) {
 /** The view is made once, so that its answer is still there after a visit to Compose. */
 export function scanView() {
   const [stage, actions, result] = [h("div.stage"), h("div.actions"), h("div.result")];
-  const element = h("div.scan", h("h1.unseen", "Scan a product"), h("div.capture", stage, actions), result);
+  const element = h(
+    "div.scan",
+    h("h1.unseen", "Scan a product"),
+    h("div.capture", stage, actions),
+    result,
+  );
   const [next, samples] = [turns(), sampleStrip(recognise)];
-  const upload = (text, kind) => fileButton(text, IMAGES, ([file]) => recognise(file), kind, "image");
+  const upload = (text, kind) =>
+    fileButton(text, IMAGES, ([file]) => recognise(file), kind, "image");
 
   function enter(mode) {
     element.dataset.mode = mode;
@@ -65,7 +71,9 @@ export function scanView() {
 
     async function ask() {
       const photo = small ? file : await shrink(file);
-      const shown = await decoded(photo, "Your photo").catch(() => h("p", "This browser cannot show the photo."));
+      const shown = await decoded(photo, "Your photo").catch(() =>
+        h("p", "This browser cannot show the photo."),
+      );
       const position = await knownPosition();
       signal.throwIfAborted();
       fill(stage, backdrop(shown), shown, fill(overlay, h("div.sweep")));
@@ -74,7 +82,9 @@ export function scanView() {
         "position.latitude": position?.latitude,
         "position.longitude": position?.longitude,
       });
-      const answer = await call("POST", "v1/recognize", { body, signal }).finally(() => fill(overlay));
+      const answer = await call("POST", "v1/recognize", { body, signal }).finally(() =>
+        fill(overlay),
+      );
       return answerPanel(answer, overlay, signal);
     }
     await load(result, "Looking for the product", ask, signal);

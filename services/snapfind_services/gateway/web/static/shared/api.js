@@ -19,7 +19,8 @@ export class ApiError extends Error {
 }
 
 /** path`v1/products/${id}`: each value is escaped, since an id may hold any character. */
-export const path = (parts, ...values) => String.raw({ raw: parts }, ...values.map(encodeURIComponent));
+export const path = (parts, ...values) =>
+  String.raw({ raw: parts }, ...values.map(encodeURIComponent));
 
 /** A multipart body. An array repeats its field. */
 export function form(fields) {
@@ -35,7 +36,12 @@ async function send(method, address, { json, body, signal }) {
   if (key) headers.set("authorization", `Bearer ${key}`);
   if (json) headers.set("content-type", "application/json");
   try {
-    return await fetch(address, { method, headers, signal, body: json ? JSON.stringify(json) : body });
+    return await fetch(address, {
+      method,
+      headers,
+      signal,
+      body: json ? JSON.stringify(json) : body,
+    });
   } catch (error) {
     throw signal?.aborted ? error : new ApiError(0, "The server cannot be reached.");
   }
@@ -53,9 +59,12 @@ export async function call(method, address, options = {}) {
     response = await send(method, address, options);
   }
   if (response.ok || options.allow?.includes(response.status)) {
-    return response.headers.get("content-type")?.startsWith("image/") ? response.blob() : response.json();
+    return response.headers.get("content-type")?.startsWith("image/")
+      ? response.blob()
+      : response.json();
   }
-  if (response.status === 401 && !options.quiet && sent === key) dispatchEvent(new Event("unauthenticated"));
+  if (response.status === 401 && !options.quiet && sent === key)
+    dispatchEvent(new Event("unauthenticated"));
   const told = await response.json().catch(() => ({})); // a proxy's error page is not JSON
   const message = told.error ?? `The server answered with status ${response.status}.`;
   throw new ApiError(response.status, message, response.headers.get("x-request-id"));

@@ -9,7 +9,11 @@ export const button = (text, onclick, kind = "", symbol = null) =>
   h(`button.button${kind}`, { type: "button", onclick }, symbol && icon(symbol), text);
 
 export const iconButton = (symbol, label, onclick) =>
-  h("button.icon-button", { type: "button", "aria-label": label, title: label, onclick }, icon(symbol));
+  h(
+    "button.icon-button",
+    { type: "button", "aria-label": label, title: label, onclick },
+    icon(symbol),
+  );
 
 /** A button that opens the file chooser, and passes on the files. */
 export function fileButton(text, options, take, kind = "", symbol = "upload") {
@@ -34,7 +38,11 @@ export const choice = (label, name, options) =>
   h(
     "label.field",
     h("span", label),
-    h("select", { name }, options.map(([value, text]) => h("option", { value }, text))),
+    h(
+      "select",
+      { name },
+      options.map(([value, text]) => h("option", { value }, text)),
+    ),
   );
 
 /** A form that passes its fields to `submit`, once at a time, and shows what that throws. */

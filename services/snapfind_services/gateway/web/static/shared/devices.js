@@ -3,7 +3,10 @@
 function explained(device, cause) {
   const [title, message] = {
     Insecure: [`The ${device} needs HTTPS`, "Open this page at an https:// address."],
-    NotAllowedError: [`The ${device} is blocked`, "Allow it in your browser's settings for this site."],
+    NotAllowedError: [
+      `The ${device} is blocked`,
+      "Allow it in your browser's settings for this site.",
+    ],
     NotFoundError: [`No ${device} was found`, "Connect one and try again."],
   }[cause] ?? [`The ${device} did not start`, "Close other apps that use it and try again."];
   return Object.assign(new Error(message), { title });

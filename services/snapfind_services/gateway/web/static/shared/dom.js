@@ -23,7 +23,8 @@ function build(create, selector, given) {
 }
 
 /** h("a.button", {href, onclick}, "text", child); the attributes are optional. */
-export const h = (selector, ...given) => build((tag) => document.createElement(tag), selector, given);
+export const h = (selector, ...given) =>
+  build((tag) => document.createElement(tag), selector, given);
 
 export const svg = (selector, ...given) =>
   build((tag) => document.createElementNS("http://www.w3.org/2000/svg", tag), selector, given);

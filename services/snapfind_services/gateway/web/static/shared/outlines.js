@@ -12,7 +12,10 @@ export function outlines(answer, found, chosen, choose) {
   function drawn(candidate, index) {
     if (!candidate.outline.length) return null;
     const middle = (axis, most) =>
-      Math.min(most - radius, Math.max(radius, candidate.outline.reduce((sum, at) => sum + at[axis], 0) / 4));
+      Math.min(
+        most - radius,
+        Math.max(radius, candidate.outline.reduce((sum, at) => sum + at[axis], 0) / 4),
+      );
     const [x, y] = [middle("x", width), middle("y", height)];
     return svg(
       candidate === chosen ? "g.outline.chosen" : "g.outline",
@@ -24,5 +27,9 @@ export function outlines(answer, found, chosen, choose) {
       ],
     );
   }
-  return svg("svg.outlines", { viewBox: `0 0 ${width} ${height}`, "aria-hidden": "true" }, found.map(drawn));
+  return svg(
+    "svg.outlines",
+    { viewBox: `0 0 ${width} ${height}`, "aria-hidden": "true" },
+    found.map(drawn),
+  );
 }

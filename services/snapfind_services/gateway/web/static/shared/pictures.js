@@ -43,7 +43,10 @@ export function picture(source, alt = "") {
     if (!entries.some((entry) => entry.isIntersecting)) return;
     watcher.disconnect();
     try {
-      fill(frame, await decoded(await fetched(typeof source === "string" ? source : await source()), alt));
+      fill(
+        frame,
+        await decoded(await fetched(typeof source === "string" ? source : await source()), alt),
+      );
     } catch {
       fill(frame, icon("image"));
     }

@@ -22,7 +22,12 @@ export function startRouter(sections) {
     const [, asked, id = ""] = location.hash.split("/");
     const name = Object.hasOwn(sections, asked) ? asked : Object.keys(sections)[0];
     const link = ([own, section]) =>
-      h("a", { href: `#/${own}`, "aria-current": own === name && "page" }, icon(section.icon), section.title);
+      h(
+        "a",
+        { href: `#/${own}`, "aria-current": own === name && "page" },
+        icon(section.icon),
+        section.title,
+      );
     fill(nav, Object.entries(sections).map(link));
     nav.hidden = covered = false;
     document.title = `${sections[name].title} · ${site}`;

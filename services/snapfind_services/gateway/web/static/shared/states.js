@@ -5,7 +5,10 @@ import { fill, h } from "./dom.js";
 import { sentence } from "./format.js";
 import { icon } from "./icons.js";
 
+const SYMBOLS = { 0: "offline", 401: "lock", 403: "lock" };
+const CURES = { 0: "online", 401: "authenticated" }; // events after which a call is tried again
 const TITLES = {
+  0: "No connection",
   403: "This key may not do that",
   404: "Not found",
   429: "The server is busy",
@@ -13,7 +16,8 @@ const TITLES = {
   504: "The server took too long",
 };
 
-export const loading = (text) => h("div.state", { role: "status" }, h("span.spinner"), h("p", text));
+export const loading = (text) =>
+  h("div.state", { role: "status" }, h("span.spinner"), h("p", text));
 
 export const notice = (symbol, title, ...more) =>
   h(
@@ -32,18 +36,16 @@ export function problem(...parts) {
 }
 
 export function failure(error, retry) {
-  const again = retry && button("Try again", retry);
-  if (error.status !== 0) {
-    return problem(
-      error.status === 403 ? "lock" : "alert",
-      TITLES[error.status] ?? "That did not work",
-      sentence(error.message),
-      error.status >= 500 && error.requestId && h("code", `Request ${error.requestId}`),
-      again,
-    );
+  const element = problem(
+    SYMBOLS[error.status] ?? "alert",
+    TITLES[error.status] ?? "That did not work",
+    sentence(error.message),
+    error.status >= 500 && error.requestId && h("code", `Request ${error.requestId}`),
+    retry && button("Try again", retry),
+  );
+  if (retry && CURES[error.status]) {
+    addEventListener(CURES[error.status], () => element.isConnected && retry(), { once: true });
   }
-  const element = problem("offline", "No connection", "The server cannot be reached.", again);
-  if (retry) addEventListener("online", () => element.isConnected && retry(), { once: true });
   return element;
 }
 
