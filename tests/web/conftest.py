@@ -14,9 +14,8 @@ from snapfind.speech.audio import decode_audio
 from tests.support.pictures import pack_file
 from tests.support.processes import ok, serving, upload
 from tests.support.sounds import RATE, recorded
-from tests.web.pages import MARKUP, MARKUP_ID, MARKUP_SEED, PATIENCE, SIZES, TWIN_SEED
+from tests.web.pages import MARKUP, MARKUP_ID, MARKUP_SEED, PATIENCE, SENTENCE, SIZES, TWIN_SEED
 
-SENTENCE = Path(__file__).with_name("house-and-tree.ogg")  # "A house, and a tree", by eSpeak NG
 FLAGS = [
     "--disable-gpu",
     "--disable-quic",

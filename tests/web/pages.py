@@ -1,10 +1,13 @@
 """What the browser tests share: screen sizes, awkward names, and checks of a whole page."""
 
+from pathlib import Path
+
 import pytest
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
 PATIENCE = 120_000  # milliseconds; a test waits this long only if it fails
+SENTENCE = Path(__file__).with_name("house-and-tree.ogg")  # "A house, and a tree", by eSpeak NG
 MARKUP = "<img src=x onerror=alert(1)>"
 MARKUP_ID = "odd/id #1?"
 TWIN_SEED, MARKUP_SEED = 107, 108

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.web.conftest import SENTENCE
+from tests.web.pages import SENTENCE
 
 pytestmark = pytest.mark.xdist_group("web")
 ROOT = Path(__file__).parents[2]

@@ -45,6 +45,7 @@ def test_the_qr_code_leads_a_phone_to_a_working_camera_and_to_nothing_more(
         press(page, "Open camera")
         press(page, "Take photo")
         expect(heading(page, "Dark Roast")).to_be_visible()
+        page.context.close()  # or the server would wait for its TLS connections to end
 
         key, pem = urlsplit(link).fragment.removeprefix("key="), server.addresses["certificate"]
         trust = ssl.create_default_context(cadata=pem)

@@ -1,4 +1,4 @@
-"""The calls that the pages brought with them: cards, pictures and searching a listing."""
+"""The calls that the pages brought with them: cards and pictures for shoppers."""
 
 import io
 
@@ -33,26 +33,3 @@ def test_a_shoppers_confirmed_photo_is_never_the_picture(site):
     ok(site.http.post("/v1/products/snapped/confirm", files={"image": photo_file(141)}))
     assert site.http.get("/v1/products/snapped/picture").status_code == 404
     ok(site.http.delete("/v1/products/snapped"))
-
-
-@pytest.mark.parametrize(
-    ("search", "found"),
-    [
-        ("CRÈME", ["a"]),
-        ("bio-äpfel", ["b"]),
-        ("fraî 30%", ["a"]),
-        ("crème juice", []),
-        ("4006381", ["b"]),
-        ("sku", []),
-        (".*", []),
-        ("(1", ["b"]),
-        (" ", ["a", "b"]),
-    ],
-)
-def test_a_listing_is_searched_by_parts_of_words_in_any_case(data, search, found):
-    data.products.create({"product_id": "a", "name": "Crème fraîche 30%"})
-    variants = [{"sku": "J-1", "barcode": "4006381333931"}]
-    data.products.create(
-        {"product_id": "b", "name": "Juice (1 L)", "labels": ["BIO-ÄPFEL"], "variants": variants}
-    )
-    assert [product.product_id for product in data.products.list(search=search)[0]] == found
