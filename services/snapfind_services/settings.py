@@ -47,6 +47,8 @@ class Settings(BaseSettings, ClusterAddresses):
     model: Path | None = None
     speech_model: Path | None = None
 
+    web_samples: Path | None = None  # JPEG files that the web app offers to tap; they are public
+
     workers: PositiveInt = 2 * CORES + 2  # calls in progress at once
     queue: NonNegativeInt = 32  # calls that may wait; any more are refused
     tasks: PositiveInt = 2  # background tasks in progress at once

@@ -16,6 +16,7 @@ from snapfind_services.cli import (
     jobs,
     keys,
     model,
+    phone,
     photos,
     recognize,
     serve,
@@ -40,6 +41,7 @@ app.command("listen")(compose.listen)
 app.command("exemplars")(compose.exemplars)
 app.command("collage")(compose.collage)
 app.command("serve")(serve.serve)
+app.command("phone")(phone.phone)
 app.command("worker")(serve.worker)
 app.command("cluster")(cluster.cluster)
 app.command("migrate")(cluster.migrate)

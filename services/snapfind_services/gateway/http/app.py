@@ -10,7 +10,7 @@ from starlette.applications import Starlette
 from starlette.exceptions import HTTPException
 from starlette.middleware import Middleware
 from starlette.requests import Request
-from starlette.responses import HTMLResponse, JSONResponse, RedirectResponse, Response
+from starlette.responses import HTMLResponse, JSONResponse, Response
 from starlette.routing import Mount, Route
 from starlette.staticfiles import StaticFiles
 from starlette.types import ASGIApp, Receive, Scope, Send
@@ -22,6 +22,7 @@ from snapfind_services.gateway.api import CALLS
 from snapfind_services.gateway.http.endpoint import Endpoint
 from snapfind_services.gateway.http.failures import failure
 from snapfind_services.gateway.http.openapi import openapi
+from snapfind_services.gateway.web.routes import web_routes
 from snapfind_services.runtime.admission import Admission
 from snapfind_services.runtime.readiness import Readiness
 from snapfind_services.settings import Settings
@@ -62,7 +63,7 @@ def http_app(
         Route("/openapi.json", JSONResponse(spec)),
         Route("/docs", HTMLResponse(page)),
         Mount("/docs/assets", StaticFiles(packages=[("swagger_ui", "static")])),
-        Route("/", RedirectResponse("docs")),
+        *web_routes(settings.web_samples),
     ]
     return Starlette(
         routes=routes,
