@@ -15,8 +15,10 @@ from snapfind.errors import ConflictError
 VERSIONS = {
     "docker-compose": ">=5,<6",
     "etcd": ">=3.4,<4",
+    "grpcurl": ">=1.8,<2",
     "kubernetes-client": "1.34.*",
     "kubernetes-server": "1.34.*",
+    "libprotobuf": ">=5",
     "opensearch": "3.5.*",
     "postgresql": "18.*",
     "prometheus": ">=2.34,<4",
