@@ -6,6 +6,7 @@ import typer
 
 from snapfind.errors import SnapfindError
 from snapfind_services.cli import (
+    backups,
     catalog,
     cluster,
     compose,
@@ -15,6 +16,7 @@ from snapfind_services.cli import (
     jobs,
     keys,
     model,
+    phone,
     photos,
     recognize,
     serve,
@@ -39,6 +41,7 @@ app.command("listen")(compose.listen)
 app.command("exemplars")(compose.exemplars)
 app.command("collage")(compose.collage)
 app.command("serve")(serve.serve)
+app.command("phone")(phone.phone)
 app.command("worker")(serve.worker)
 app.command("cluster")(cluster.cluster)
 app.command("migrate")(cluster.migrate)
@@ -46,6 +49,8 @@ app.command("push")(cluster.push)
 app.add_typer(jobs.app, name="jobs")
 app.command("eval")(evaluate.evaluate)
 app.command("rebuild")(catalog.rebuild)
+app.command("backup")(backups.backup)
+app.command("restore")(backups.restore)
 app.command("model")(model.model)
 app.command("prepare")(model.prepare)
 app.add_typer(keys.app, name="keys")
