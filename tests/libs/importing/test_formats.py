@@ -168,6 +168,14 @@ def test_json_lines(data, load, offers):
     assert offers("tea") == {"S": "1.299 EUR in_stock", "7": "2.5 EUR in_stock"}
 
 
+def test_a_variants_image_joins_those_of_its_product(tmp_path):
+    tea = {"product_id": "tea", "image": "a.jpg", "images": ["b.jpg", "c.jpg"]}
+    (tmp_path / "c.jsonl").write_text(json.dumps(tea | {"variants": [{"image": "d.jpg"}]}))
+    assert [path.stem for path in read_source(tmp_path / "c.jsonl").listings["tea"].images] == [
+        *"abcd"
+    ]
+
+
 def test_a_workbook_keeps_its_zeros_and_each_sheet_is_read(tmp_path):
     book = openpyxl.Workbook()
     sheet = book.active

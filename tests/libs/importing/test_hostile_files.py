@@ -96,6 +96,9 @@ def test_no_damage_crashes_a_reader_or_the_import(data, tmp_path_factory):
         (lambda: zipped(dict.fromkeys(map(str, range(101)), "")), "more than 100 files"),
         (lambda: zipped({"a.csv": bytes(17 << 20)}), "unpacks to more than"),
         (lambda: zipped(PARTS | {"xl/styles.xml": bytes(2 << 20)}), "of text and styles"),
+        (lambda: zipped(PARTS | {SHEET: b"<row>" + b"<c/>" * 3_000_000}), "a row of more"),
+        (lambda: zipped(PARTS | {SHEET: b"<row></row>" * 1_100_000}), "a sheet has more"),
+        (lambda: zipped({"a/" * 999 + "1.jpg": ""}), "more than 100 deep"),
     ],
 )
 def test_a_file_past_a_limit_is_refused_before_it_is_parsed(tmp_path, monkeypatch, make, cause):

@@ -12,6 +12,7 @@ from snapfind import limits
 from snapfind.errors import InvalidInputError, TooLargeError
 
 ENTRY_BYTES = 256  # of the directory, on average: room for a path of 200 bytes
+DEEPEST = 100  # folders within one another
 _UTF8_NAME = 0x800  # a member's flag
 _DAMAGE = (zipfile.BadZipFile, zlib.error, RuntimeError, EOFError, ValueError, OSError)
 
@@ -56,5 +57,7 @@ def extract(archive: zipfile.ZipFile, folder: Path) -> None:
             with suppress(UnicodeError):  # macOS writes UTF-8 without saying so
                 name = name.encode("cp437").decode()
         member.filename = unicodedata.normalize("NFC", name).replace("\\", "/")
+        if member.filename.count("/") > DEEPEST:
+            raise TooLargeError(f"the archive has folders more than {DEEPEST} deep")
         if member.filename.strip("./"):
             archive.extract(member, folder)  # which drops "..", and a leading slash

@@ -15,7 +15,8 @@ class Several(str):
     values: list[str]
 
     def __new__(cls, values: Iterable[str]) -> Self:
-        given = [value.strip() for value in values if value.strip()]
+        lists = (value.values if isinstance(value, Several) else [value] for value in values)
+        given = [one.strip() for several in lists for one in several if one.strip()]
         cell = super().__new__(cls, ", ".join(given))
         cell.values = given
         return cell

@@ -11,6 +11,14 @@ from snapfind import limits
 from snapfind.importing.files.cells import Number, Records, Several, Unreadable
 from snapfind.importing.files.text import check_row_length, open_text
 
+MOST_KEYS = 1_000  # of an object with variants, since each variant repeats them
+# A variant's keys that do not take the place of its product's.
+_OF_VARIANT = {
+    **dict.fromkeys(("name", "title"), "variant_name"),
+    **dict.fromkeys(("image", "image_url"), "images"),
+    "id": "variant_id",
+}
+
 
 def json_records(path: Path) -> Records:
     """A record for each object, or for each of its `variants`. Numbers keep their digits."""
@@ -41,16 +49,16 @@ def _records(said: dict[str, Any]) -> Iterator[list[tuple[str, str]]]:
     if not (variants and isinstance(variants, list) and all(isinstance(v, dict) for v in variants)):
         yield list(_cells(said))
         return
-    if len(variants) > limits.VARIANTS:
-        yield [*_cells(said), ("sku", Unreadable(f"more than {limits.VARIANTS} variants"))]
+    if len(variants) > limits.VARIANTS or len(said) > MOST_KEYS:
+        cause = f"more than {limits.VARIANTS} variants, or {MOST_KEYS} keys beside them"
+        yield [*_cells(said), ("sku", Unreadable(cause))]
         return
     shared = dict(_cells({name: value for name, value in said.items() if name != "variants"}))
     for variant in variants:
-        own = {
-            f"variant_{name}" if name in ("id", "name", "title") else name: cell
-            for name, cell in _cells(variant)
-        }
-        yield list((shared | own).items())
+        own = [(_OF_VARIANT.get(name, name), cell) for name, cell in _cells(variant)]
+        overridden = {name for name, _ in own} - {"images"}
+        yield [*((name, cell) for name, cell in shared.items() if name not in overridden), *own]
+        shared = {name: cell for name, cell in shared.items() if not isinstance(cell, Several)}
 
 
 def _cells(said: dict[str, Any]) -> Iterator[tuple[str, str]]:

@@ -8,13 +8,13 @@ from contextlib import closing, contextmanager
 from datetime import datetime, time
 from decimal import Decimal
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
 from snapfind import limits
 from snapfind.errors import InvalidInputError, SnapfindError, TooLargeError, naming
 from snapfind.importing.files.archive import open_archive
 from snapfind.importing.files.cells import Lines, Number
-from snapfind.importing.files.text import check_rows
+from snapfind.importing.files.text import CHUNK, check_rows
 
 DIGITS = 15  # that a spreadsheet keeps of a number
 
@@ -31,19 +31,7 @@ def sheets(path: Path) -> Iterator[tuple[str, Lines]]:
     import openpyxl  # a quarter of a second, which other files need not wait for
 
     with naming(str(path)), open_archive(path) as archive:
-        if not is_workbook(archive):
-            raise InvalidInputError("an archive, but no Excel workbook; save it as .xlsx or CSV")
-        # Sheets are read row by row, and the rest of the XML is held in memory.
-        held = sum(
-            member.file_size
-            for member in archive.infolist()
-            if not member.filename.startswith(("xl/worksheets/sheet", "xl/media/"))
-        )
-        if held > limits.WORKBOOK_TEXT_BYTES:
-            raise TooLargeError(
-                f"more than {limits.WORKBOOK_TEXT_BYTES // limits.MEGABYTE} MB of text and styles;"
-                " save it as CSV"
-            )
+        _check(archive)
     with path.open("rb") as file:
         with _parsing(path):
             book = openpyxl.load_workbook(file, read_only=True, data_only=True, keep_links=False)
@@ -51,6 +39,34 @@ def sheets(path: Path) -> Iterator[tuple[str, Lines]]:
             for sheet in book.worksheets:
                 if sheet.sheet_state == "visible":
                     yield sheet.title, _lines(path, sheet)
+
+
+def _check(archive: zipfile.ZipFile) -> None:
+    """openpyxl holds one row of a sheet in memory, and all of the other XML."""
+    if not is_workbook(archive):
+        raise InvalidInputError("an archive, but no Excel workbook; save it as .xlsx or CSV")
+    held = 0
+    for member in archive.infolist():
+        if member.filename.startswith("xl/worksheets/sheet"):
+            with archive.open(member) as sheet:
+                _check_sheet(sheet)
+        elif not member.filename.startswith("xl/media/"):
+            held += member.file_size
+    if held > limits.WORKBOOK_TEXT_BYTES:
+        most = limits.WORKBOOK_TEXT_BYTES // limits.MEGABYTE
+        raise TooLargeError(f"more than {most} MB of text and styles; save it as CSV")
+
+
+def _check_sheet(sheet: IO[bytes]) -> None:
+    rows = idle = 0
+    while chunk := sheet.read(CHUNK):
+        begun = chunk.count(b"<row ") + chunk.count(b"<row>") + chunk.count(b":row ")
+        rows, idle = rows + begun, 0 if begun else idle + len(chunk)
+        if rows > limits.TABLE_ROWS or idle > limits.ROW_LENGTH:
+            raise TooLargeError(
+                f"a sheet has more than {limits.TABLE_ROWS:,} rows, "
+                f"or a row of more than {limits.ROW_LENGTH:,} bytes"
+            )
 
 
 @contextmanager
