@@ -1,5 +1,6 @@
 """Spreading work that releases the GIL over the machine's cores."""
 
+import contextvars
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -24,10 +25,17 @@ def parallel_map(
     pool = ThreadPoolExecutor(workers)
     try:
         for item in items:
-            pending.append(pool.submit(function, item))
+            pending.append(pool.submit(contextvars.copy_context().run, function, item))
             if len(pending) > ahead:
                 yield pending.popleft().result()
         while pending:
             yield pending.popleft().result()
     finally:
         pool.shutdown(cancel_futures=True)
+
+
+def fan_out(function: Callable[[int], _Result], count: int) -> list[_Result]:
+    """The results for 0 to `count`, side by side if there are several. They may mostly wait."""
+    if count == 1:
+        return [function(0)]
+    return list(parallel_map(function, range(count), ahead=count, workers=min(count, 4 * CORES)))

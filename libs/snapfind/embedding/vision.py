@@ -4,14 +4,12 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
-from PIL import Image
 
 from snapfind.arrays import F32, U8
 from snapfind.embedding.encoder import EPSILON, GELU, HEADS, encode
-from snapfind.embedding.layout import GRID, WIDTH
+from snapfind.embedding.layout import GRID, PATCH, WIDTH, squeezed
 from snapfind.networks.graph import HEAD_WIDTH, Network, Node, Weights, ops, source
 
-PATCH = 16  # pixels along a side
 MIDDLE_LAYER = 8
 
 
@@ -44,9 +42,8 @@ class ImageTower:
 
     def __call__(self, pixels: U8) -> Patches:
         """Of (height, width, 3) sRGB pixels."""
-        square = Image.fromarray(pixels).resize((GRID * PATCH,) * 2, Image.Resampling.BILINEAR)
-        patches = np.asarray(square).reshape(GRID, PATCH, GRID, -1).swapaxes(1, 2)
-        tokens = patches.reshape(GRID**2, -1) / np.float32(127.5) - 1
+        patches = squeezed(pixels).reshape(GRID, PATCH, GRID, -1).swapaxes(1, 2)
+        tokens = patches.reshape(GRID**2, -1).astype(np.float32) / np.float32(127.5) - 1
         pooled, *others = (output[0] for output in self._network(tokens[None]))
         return Patches(pooled[0], *others)
 

@@ -49,9 +49,8 @@ def figures(trials: Sequence[Trial]) -> dict[str, Any]:
     """Percentages for all the trials and for each group, and the median time of each stage."""
     groups = sorted({trial.query.group for trial in trials} - {""})
     timed = [trial.milliseconds for trial in trials if trial.milliseconds]
-    stages = {
-        stage: median(times[stage] for times in timed) for stage in (timed[0] if timed else ())
-    }
+    named = max(timed, key=len, default=())  # a query may skip a stage
+    stages = {stage: median(times.get(stage, 0) for times in timed) for stage in named}
     total = median(sum(times.values()) for times in timed) if timed else 0.0
     return {
         **rates(trials),

@@ -21,7 +21,7 @@ from snapfind.storage.schema import state
 # fits of a growing collection then add up to three times the last.
 GROWTH = 0.5
 SAMPLE = 3_000  # images that a fit reads, at up to 150 KB each
-PARTITION_REFERENCES = 40_000  # with GROWTH, a partition still fits one segment
+PARTITION_REFERENCES = 250_000  # about 2.5 GB, which lives whole on one Redis shard
 # A replaced generation outlives every query that pinned it.
 GRACE = timedelta(minutes=10)
 
@@ -91,7 +91,10 @@ class Trainer(Generic[G]):
             with self._record.reading() as connection:
                 count = connection.execute(self._count).scalar_one()
                 sample = list(connection.scalars(lowest))
-            number, partitions = before.generation + 1, count // PARTITION_REFERENCES + 1
+            number, partitions = (
+                before.generation + 1,
+                max(1, math.ceil(count / PARTITION_REFERENCES)),
+            )
             self._discard(number)  # what a crashed attempt left
             generation, row = fit(sample, count)
             self.shelf.put(number, generation)

@@ -15,6 +15,7 @@ _LAYOUT_MASK = (1 << LAYOUT_BITS) - 1
 # What is left of a hit's weight for each step by which the layouts differ.
 NEAR_MISS = 0.7
 _BATCH = 64
+_PLACE_BITS = 63 - 2 * WORD_BITS
 _WEIGHTS = NEAR_MISS ** np.arange(5)
 
 
@@ -62,14 +63,17 @@ def intersect(query: Phrases, segments: Sequence[tuple[PhrasePostings, Bools]]) 
     Equation 3, with each bin divided by its phrase's number of postings, so that a brand's logo
     counts for less than the part that tells its products apart.
     """
-    postings = np.zeros(len(query.keys), np.int32)
+    # In the index's own order, so that a query passes through its memory once.
+    ordered = np.sort(query.keys << _PLACE_BITS | np.arange(len(query.keys)))
+    keys, layouts = ordered >> _PLACE_BITS, query.layouts[ordered & (1 << _PLACE_BITS) - 1]
+    postings = np.zeros(len(keys), np.int32)
     hits = [
-        _match(part.rows, part.entries, part.slots, live, query.keys, query.layouts, postings)
+        _match(part.rows, part.entries, part.slots, live, keys, layouts, postings)
         for part, live in segments
     ]
     return [
         np.bincount(found[:, 1], _WEIGHTS[found[:, 2]] / postings[found[:, 0]], len(live)).astype(
-            float
+            float, copy=False
         )
         for found, (_, live) in zip(hits, segments, strict=True)
     ]
@@ -88,27 +92,32 @@ def _match(
     An occurrence in the query takes at most one posting of a reference, and a posting is taken
     once, so a reference gets min(h1, h2) hits from each phrase.
     """
-    # Both are as long as the index, but memory is only spent on the pages that are written.
-    hits = np.empty((len(entries), 3), np.int32)
-    taken = np.zeros(len(entries) // 8 + 1, np.uint8)
-    count = 0
     starts = _locate(rows, entries, keys)
+    # `marks` is where each phrase's postings begin in `taken`. Equal keys lie side by side.
+    ends, marks, total = starts.copy(), np.empty(len(keys), np.int64), 0
     for phrase in range(len(keys)):
-        posting, end = starts[phrase], rows[(keys[phrase] >> WORD_BITS) + 1]
-        second = keys[phrase] & WORD_MASK
+        if phrase and keys[phrase] == keys[phrase - 1]:
+            ends[phrase], marks[phrase] = ends[phrase - 1], marks[phrase - 1]
+            continue
+        end, second = rows[(keys[phrase] >> WORD_BITS) + 1], keys[phrase] & WORD_MASK
+        while ends[phrase] < end and entries[ends[phrase]] >> LAYOUT_BITS == second:
+            ends[phrase] += 1
+        marks[phrase] = total
+        total += ends[phrase] - starts[phrase]
+    hits, taken, count = np.empty((total, 3), np.int32), np.zeros(total, np.bool_), 0
+    for phrase in range(len(keys)):
         last = np.int64(-1)
-        while posting < end and entries[posting] >> LAYOUT_BITS == second:
-            slot, bit = np.int64(slots[posting]), 1 << (posting & 7)
+        for posting in range(starts[phrase], ends[phrase]):
+            slot, mark = np.int64(slots[posting]), marks[phrase] + posting - starts[phrase]
             steps = steps_apart(
                 np.int64(entries[posting] & _LAYOUT_MASK), np.int64(layouts[phrase])
             )
             postings[phrase] += live[slot]
-            if steps >= 0 and slot != last and live[slot] and not taken[posting >> 3] & bit:
-                taken[posting >> 3] |= bit
+            if steps >= 0 and slot != last and live[slot] and not taken[mark]:
+                taken[mark] = True
                 hits[count, 0], hits[count, 1], hits[count, 2] = phrase, slot, steps
                 count += 1
                 last = slot
-            posting += 1
     return hits[:count]
 
 

@@ -1,10 +1,11 @@
 """A segment: the postings of some whole products or photos, never changed once built."""
 
 import uuid
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Generic, TypeVar
+from typing import Any, Generic, TypeVar
 
 import numpy as np
 
@@ -34,6 +35,7 @@ class Segment(Generic[P]):
     entries: tuple[Entry, ...]
     postings: P
     name: str = field(default_factory=lambda: uuid.uuid4().hex)
+    derived: dict[str, Any] = field(default_factory=dict)  # what queries work out from it, once
 
     @cached_property
     def references(self) -> I64:
@@ -55,6 +57,26 @@ class Segment(Generic[P]):
         """The position in `entries` of each product."""
         return {entry.key: position for position, entry in enumerate(self.entries)}
 
+    @cached_property
+    def holders(self) -> dict[str, I64]:
+        """The positions in `entries` of the products that have each tag."""
+        found = defaultdict(list)
+        for position, entry in enumerate(self.entries):
+            for tag in entry.tags:
+                found[tag].append(position)
+        return {tag: np.array(positions) for tag, positions in found.items()}
+
+    @cached_property
+    def _ascending(self) -> tuple[I64, I64]:
+        order = np.argsort(self.references)
+        return order, self.references[order]
+
+    def slots_of(self, references: I64) -> I64:
+        """The slots of those of `references` that are here."""
+        order, ascending = self._ascending
+        places = np.searchsorted(ascending, references).clip(max=len(order) - 1)
+        return np.sort(order[places[ascending[places] == references]])
+
 
 @dataclass(frozen=True)
 class LiveSegment(Generic[P]):
@@ -64,9 +86,25 @@ class LiveSegment(Generic[P]):
     gone: frozenset[int] = frozenset()  # positions in `entries`
 
     @cached_property
+    def present(self) -> Bools:
+        """(entries,)"""
+        present = np.ones(len(self.segment.entries), np.bool_)
+        present[list(self.gone)] = False
+        return present
+
+    @cached_property
     def live(self) -> Bools:
         """(slots,)"""
-        return ~np.isin(self.segment.owners, list(self.gone))
+        return self.present[self.segment.owners]
+
+    def passing(self, wanted: Tags) -> Bools:
+        """(entries,) whether each is present and has all of these tags."""
+        passing = self.present
+        for tag in wanted:
+            has = np.zeros_like(passing)
+            has[self.segment.holders.get(tag, [])] = True
+            passing = passing & has
+        return passing
 
     @cached_property
     def size(self) -> int:

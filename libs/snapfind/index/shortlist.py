@@ -1,20 +1,23 @@
 """A shortlist: the references that phrases rank first, and the products that look most alike."""
 
-from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 import numpy as np
 
-from snapfind.arrays import F64
+from snapfind.arrays import F64, I64, Bools, kernel
 from snapfind.catalog.filters import Tags
 from snapfind.index.phrase_postings import PhrasePostings
 from snapfind.index.segment import LiveSegment, Segment
-from snapfind.index.vectors import NAME, RESEMBLANCE, SIMILARITY, TEXT, Vectors
+from snapfind.index.sketches import distances, nearest
+from snapfind.index.vectors import SIMILARITY, TEXT, Vectors
 from snapfind.index.word_postings import WordPostings
 
 # At most this many references of one product are shortlisted, to leave room for its look-alikes.
 REFERENCES_PER_PRODUCT = 5
+# Products of a partition whose embeddings are compared. Trades time for those that sketches miss.
+POOL = 2_000
 TEXT_PULL = 2.5  # what a cosine with the query's text is worth, in cosines with its photo
 
 
@@ -80,72 +83,91 @@ def shortlist(
     A partition so small that all of it fits the shortlist gives all of it, scoring or not:
     its vocabulary was fitted to too little to be trusted with ruling anything out.
     """
-    floor = -1 if sum(part.size for part in parts) <= quota.references else 0
-    lists = []
+    size = sum(part.size for part in parts)
+    floor = -1.0 if size <= quota.references else 0.0
+    by_score, by_appeal = list[_Place](), list[_Place]()
     for part, scored in zip(parts, scores, strict=True):
-        slots = list(_best_slots(part, scored, floor, quota))
-        if photo is None:
-            found = [Hit(int(part.segment.references[s]), float(scored[s])) for s in slots]
-            lists.append(Shortlist(found))
-        else:
-            looks = _Looks(part.segment, photo)
-            closest = [looks.hit(slot, 0) for slot in looks.best_slots(part.gone, quota)]
-            lists.append(Shortlist([looks.hit(s, float(scored[s])) for s in slots], closest))
-    return Shortlist.merged(lists, quota)
-
-
-def _best_slots(
-    part: LiveSegment[ProductPostings], scores: F64, floor: float, quota: Quota
-) -> Iterator[int]:
-    slots, seen, left = (
-        np.flatnonzero(part.live & (scores > floor)),
-        Counter[int](),
-        quota.references,
-    )
-    for slot in slots[np.argsort(-scores[slots], kind="stable")]:
-        if not left:
-            return
-        owner = int(part.segment.owners[slot])
-        if (
-            seen[owner] < REFERENCES_PER_PRODUCT
-            and quota.wanted <= part.segment.entries[owner].tags
-        ):
-            seen[owner] += 1
-            left -= 1
-            yield int(slot)
-
-
-class _Looks:
-    """One segment's products, compared with one photo."""
-
-    def __init__(self, segment: Segment[ProductPostings], photo: Vectors) -> None:
-        self._segment, self._photo = segment, photo
-        every, starts = np.arange(len(segment.owners)), segment.starts
-        self._shares = segment.postings.vectors.scores(photo, SIMILARITY, every)
-        self._similarity = np.add.reduceat(self._shares, starts[:-1])
-        self._text = np.zeros_like(self._similarity)
-        if photo.scales[0, TEXT]:
-            sums = np.add.reduceat(segment.postings.vectors.scores(photo, TEXT, every), starts[:-1])
-            self._text = sums / np.diff(starts)
-
-    def best_slots(self, gone: frozenset[int], quota: Quota) -> Iterator[int]:
-        segment, left = self._segment, quota.products
-        for owner in np.argsort(-self._similarity - TEXT_PULL * self._text, kind="stable"):
-            if not left:
-                return
-            if owner not in gone and quota.wanted <= segment.entries[owner].tags:
-                start, end = segment.starts[owner : owner + 2]
-                left -= 1
-                yield int(start + self._shares[start:end].argmax())
-
-    def hit(self, slot: int, score: float) -> Hit:
-        segment, owner = self._segment, self._segment.owners[slot]
-        own = np.arange(*segment.starts[owner : owner + 2])
-        return Hit(
-            int(segment.references[slot]),
-            score,
-            similarity=float(self._similarity[owner]),
-            resemblance=float(segment.postings.vectors.scores(self._photo, RESEMBLANCE, own).max()),
-            text=float(self._text[owner]),
-            name=float(segment.postings.vectors.scores(self._photo, NAME, own[:1])[0]),
+        segment, passing = part.segment, part.passing(quota.wanted)
+        by_score += (
+            _Place(float(scored[slot]), segment, slot)
+            for slot in _best_slots(scored, segment.owners, passing, floor, quota.references)
         )
+        if photo is not None:
+            pool = max(POOL * part.size // size, 4 * quota.products)
+            by_appeal += _best_products(segment, passing, photo, pool, quota.products)
+    scored_first, alike_first = (
+        sorted(places, key=lambda place: -place.merit)[:most]
+        for places, most in ((by_score, quota.references), (by_appeal, quota.products))
+    )
+    return Shortlist(
+        [_hit(place.segment, place.slot, place.merit, photo) for place in scored_first],
+        [_hit(place.segment, place.slot, 0, photo) for place in alike_first],
+    )
+
+
+class _Place(NamedTuple):
+    merit: float
+    segment: Segment[ProductPostings]
+    slot: int
+
+
+@kernel
+def _best_slots(scores: F64, owners: I64, passing: Bools, floor: float, most: int) -> I64:
+    """Best first, and the earlier of two equals. A product's slots lie side by side."""
+    best = np.empty(most + 1, np.int64)
+    count, least = 0, floor
+    for slot in range(len(scores) if most else 0):
+        if scores[slot] > least and passing[owners[slot]]:
+            place = count
+            while place and scores[best[place - 1]] < scores[slot]:
+                best[place] = best[place - 1]
+                place -= 1
+            best[place] = slot
+            kept, own = 0, 0
+            for other in best[: count + 1]:
+                same = owners[other] == owners[slot]
+                own += same
+                if not (same and own > REFERENCES_PER_PRODUCT):
+                    best[kept] = other
+                    kept += 1
+            count = min(kept, most)
+            if count == most:
+                least = scores[best[count - 1]]
+    return best[:count]
+
+
+def _best_products(
+    segment: Segment[ProductPostings], passing: Bools, photo: Vectors, pool: int, most: int
+) -> list[_Place]:
+    """Each with its closest reference. Sketches choose the `pool` of products that are compared."""
+    vectors, with_text = segment.postings.vectors, photo.scales[0, TEXT]
+    if len(passing) <= pool or with_text:
+        owners = np.flatnonzero(passing)
+    else:
+        if (sketches := segment.derived.get("sketches")) is None:
+            sketches = segment.derived["sketches"] = vectors.sketches(segment.starts)
+        owners = nearest(distances(sketches, photo.sketches(np.arange(2))[0]), passing, pool)
+    if not len(owners):
+        return []
+    counts = segment.starts[owners + 1] - segment.starts[owners]
+    firsts = np.cumsum(counts) - counts
+    slots = np.repeat(segment.starts[owners] - firsts, counts) + np.arange(counts.sum())
+    shares = vectors.scores(photo, SIMILARITY, slots)
+    appeal = np.add.reduceat(shares, firsts)
+    if with_text:
+        appeal += TEXT_PULL * np.add.reduceat(vectors.scores(photo, TEXT, slots), firsts) / counts
+    best = np.argsort(-appeal, kind="stable")[:most]
+    return [
+        _Place(merit, segment, int(slots[first + shares[first : first + count].argmax()]))
+        for merit, first, count in zip(
+            *(column[best].tolist() for column in (appeal, firsts, counts)), strict=True
+        )
+    ]
+
+
+def _hit(segment: Segment[ProductPostings], slot: int, score: float, photo: Vectors | None) -> Hit:
+    reference, owner = int(segment.references[slot]), segment.owners[slot]
+    if photo is None:
+        return Hit(reference, score)
+    own = segment.starts[owner], segment.starts[owner + 1]
+    return Hit(reference, score, *segment.postings.vectors.cosines(photo, *own))

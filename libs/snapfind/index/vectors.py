@@ -1,13 +1,14 @@
-"""The vector index: each reference's embedding in 8 bits a number, scanned in full."""
+"""The vector index: each reference's embedding in 8 bits a number."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
-from snapfind.arrays import F32, I8, I64, kernel
+from snapfind.arrays import F32, I8, I64, U64, kernel
 from snapfind.embedding.layout import POOLED, SUBJECT, WIDTH, Embedding
 from snapfind.embedding.metric import DIMENSIONS, Metric
+from snapfind.index.sketches import sketch
 
 # A row has four parts, and each is compared with the same part of a query's row:
 #   part         a reference's               a query's
@@ -16,7 +17,7 @@ from snapfind.embedding.metric import DIMENSIONS, Metric
 #   TEXT         pooled embedding            text
 #   NAME         product's name              pooled embedding
 SIMILARITY, RESEMBLANCE, TEXT, NAME = range(4)
-_EDGES = np.cumsum([0, DIMENSIONS, WIDTH, WIDTH, WIDTH]).tolist()
+_EDGES = tuple(np.cumsum([0, DIMENSIONS, WIDTH, WIDTH, WIDTH]).tolist())
 # A name's cosine with its own product is above this if it says what is there; a code's is below.
 TELLING_NAME = 0.1
 # A product scores the mean cosine of its references, over the length of their mean to this power.
@@ -73,6 +74,14 @@ class Vectors:
         scores: F32 = sums * self.scales[slots, part] * query.scales[0, part]
         return scores
 
+    def cosines(self, query: "Vectors", first: int, end: int) -> tuple[float, float, float, float]:
+        """Of the product that has these slots, for each of the four parts."""
+        return _cosines(self.codes, self.scales, first, end, query.codes[0], query.scales[0])
+
+    def sketches(self, starts: I64) -> U64:
+        """Of the SIMILARITY of each product, given where the slots of each start."""
+        return sketch(self.codes, self.scales[:, SIMILARITY].copy(), starts, DIMENSIONS)
+
 
 def rounded(rows: F32) -> tuple[I8, F32]:
     """(n, d) numbers in 8 bits, and the (n,) step of each row."""
@@ -90,3 +99,17 @@ def dots(codes: I8, slots: I64, start: int, query: I8) -> F32:
             total = np.int32(total + np.int32(np.int32(row[k]) * np.int32(query[k])))
         sums[i] = total
     return sums
+
+
+@kernel
+def _cosines(
+    codes: I8, scales: F32, first: int, end: int, query: I8, steps: F32
+) -> tuple[float, float, float, float]:
+    slots, found = np.arange(first, end), np.zeros((4, end - first))
+    for part in range(4):
+        if steps[part]:
+            rows = slots[:1] if part == NAME else slots
+            sums = dots(codes, rows, _EDGES[part], query[_EDGES[part] : _EDGES[part + 1]])
+            for row in range(len(rows)):
+                found[part, row] = sums[row] * scales[rows[row], part] * steps[part]
+    return found[SIMILARITY].sum(), found[RESEMBLANCE].max(), found[TEXT].mean(), found[NAME, 0]

@@ -24,6 +24,9 @@ from snapfind.storage.originals import surviving
 from snapfind.storage.record import Pin
 from snapfind.text.index import OTHER_FORM, Mentions
 
+# A larger partition is not scanned for a collage that the texts of this many photos speak of:
+# the others could hardly get among the candidates.
+SCANNED, NAMED_ENOUGH = 50_000, 4 * ranking.CANDIDATES
 TOO_FEW = 10  # photos that pass the text filter
 
 
@@ -111,15 +114,20 @@ class LibraryIndex(FollowedIndex[LibraryGeneration, tuple[Bag, F32], PhotoPostin
         if query.histograms.shape[1] != follower.generation.codebooks.size:
             raise InvalidInputError(f"the words are not of generation {pin.generation}")
         partition = follower.reach(pin.change, patience)
-        search = _by_pieces if method is CollageMethod.JIGSAW else _by_embedding
-        parts = [search(part, query, mentions) for part in partition.segments]
+        if method is CollageMethod.JIGSAW:
+            parts = [_by_pieces(part, query, mentions) for part in partition.segments]
+        else:
+            large = sum(part.size for part in partition.segments) > SCANNED
+            named = large and len(mentions.references) >= NAMED_ENOUGH
+            parts = [_by_embedding(part, query, mentions, named) for part in partition.segments]
         return PhotoHits.best(parts, most, len(query.boxes)), partition.applied
 
 
 def _by_embedding(
-    part: LiveSegment[PhotoPostings], query: CollageQuery, mentions: Mentions
+    part: LiveSegment[PhotoPostings], query: CollageQuery, mentions: Mentions, only_named: bool
 ) -> PhotoHits:
-    wholes, slots = part.segment.postings.wholes, np.flatnonzero(part.live)
+    slots = part.segment.slots_of(mentions.references) if only_named else np.arange(len(part.live))
+    wholes, slots = part.segment.postings.wholes, slots[part.live[slots]]
     references = part.segment.references[slots]
     cosines = [
         dots(wholes.codes, slots, 0, code) * step

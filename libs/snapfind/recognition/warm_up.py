@@ -10,7 +10,10 @@ from snapfind.embedding.model import Model
 from snapfind.features.extraction import REFERENCE, extract
 from snapfind.generations.generation import starter_generation
 from snapfind.index.phrase_postings import PhrasePostings, intersect
-from snapfind.index.vectors import SIMILARITY, Vectors
+from snapfind.index.segment import Entry, LiveSegment, Segment
+from snapfind.index.shortlist import ProductPostings, Quota, shortlist
+from snapfind.index.sketches import distances, nearest
+from snapfind.index.vectors import Vectors
 from snapfind.index.word_postings import WordPostings
 from snapfind.jigsaw.codebooks import Bag
 from snapfind.jigsaw.inverted_file import InvertedFile
@@ -24,10 +27,17 @@ def warm_up(model: Model | None = None) -> None:
     pixels = cv2.resize(noise, (96, 96), interpolation=cv2.INTER_CUBIC)
     features, generation = extract(np.asarray(pixels, np.uint8), REFERENCE), starter_generation()
     ((words, phrases),) = generation.describe([features])
-    intersect(phrases, [(PhrasePostings.of([phrases], generation.tree.size), np.ones(1, np.bool_))])
-    WordPostings.of([words], generation.idf).cosines(words, generation.idf)
+    postings = (
+        PhrasePostings.of([phrases], generation.tree.size),
+        WordPostings.of([words], generation.idf),
+    )
+    intersect(phrases, [(postings[0], np.ones(1, np.bool_))])
+    postings[1].cosines(words, generation.idf)
     vectors = Vectors.of_query(plain_metric(), np.ones((3, WIDTH), np.float32), None)
-    vectors.scores(vectors, SIMILARITY, np.arange(1))
+    segment = Segment((Entry("", frozenset(), (0,), ""),), ProductPostings(*postings, vectors))
+    shortlist([LiveSegment(segment)], [np.ones(1)], vectors, Quota(frozenset(), 1, 1))
+    sketches = vectors.sketches(segment.starts)
+    nearest(distances(sketches, sketches[0]), np.ones(1, np.bool_), 1)
     patches = patch_map(np.ones((GRID**2, WIDTH), np.float32), np.ones(GRID**2, np.float32))
     heat(
         PatchMap(*(part[None] for part in vars(patches).values())), np.ones((1, WIDTH), np.float32)

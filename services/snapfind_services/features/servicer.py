@@ -1,12 +1,10 @@
 """FeaturesService."""
 
-from concurrent.futures import ThreadPoolExecutor
-
 import grpc
 import numpy as np
 
 from snapfind.barcodes import reading
-from snapfind.embedding.layout import pack_vectors
+from snapfind.embedding.layout import pack_vectors, squeezed, unpack_vectors
 from snapfind.embedding.model import Model
 from snapfind.errors import naming
 from snapfind.features.extraction import QUERY, REFERENCE, extract
@@ -21,7 +19,6 @@ from snapfind_services.runtime.wire import region_of
 class FeaturesServicer(FeaturesServiceServicer):
     def __init__(self, model: Model) -> None:
         self._model = model
-        self._network = ThreadPoolExecutor(1, "network")  # runs while the caller's thread does SIFT
 
     def Extract(
         self, request: api.ExtractRequest, context: grpc.ServicerContext
@@ -30,15 +27,20 @@ class FeaturesServicer(FeaturesServiceServicer):
             side = reading.SIDE if request.scan else WORKING_SIDE
             picture = decode(request.image, region_of(request), side)
         pixels = shrink(picture.pixels, WORKING_SIDE)
-        embedding = self._network.submit(self._model.embed, pixels) if request.embed else None
         features = extract(pixels, REFERENCE if request.reference else QUERY)
         response = api.ExtractResponse(features=features.to_bytes(), **vars(picture.frame))
         zoom = np.divide(pixels.shape[1], picture.pixels.shape[1])
         for code in reading.read_barcodes(picture.pixels) if request.scan else ():
             response.barcodes.add(gtin=code.gtin, outline=(zoom * code.outline).ravel().tolist())
-        if embedding:
-            response.embedding = pack_vectors(embedding.result())
+        if request.embed:
+            response.embedding = pack_vectors(self._model.embed(pixels))
+        if request.square:
+            response.square = pack_vectors(squeezed(pixels))
         return response
+
+    def Embed(self, request: api.EmbedRequest, context: grpc.ServicerContext) -> api.EmbedResponse:
+        pixels = np.asarray(unpack_vectors(request.square), np.uint8)
+        return api.EmbedResponse(embedding=pack_vectors(self._model.embed(pixels)))
 
     def EmbedText(
         self, request: api.EmbedTextRequest, context: grpc.ServicerContext

@@ -11,12 +11,17 @@ from snapfind.barcodes.reading import Barcode
 from snapfind.embedding.metric import Grounding
 from snapfind.imaging.decoding import Frame
 from snapfind.index.shortlist import Hit, Quota, Shortlist
+from snapfind.parallel import fan_out
 from snapfind.recognition.method import Method
 from snapfind.storage.record import Pin
 from snapfind.verification.verify import Verification
 from snapfind_services.generated.internal.v1 import index_pb2
 from snapfind_services.generated.internal.v1.exemplars_pb2_grpc import ExemplarsServiceStub
-from snapfind_services.generated.internal.v1.features_pb2 import EmbedTextRequest, ExtractRequest
+from snapfind_services.generated.internal.v1.features_pb2 import (
+    EmbedRequest,
+    EmbedTextRequest,
+    ExtractRequest,
+)
 from snapfind_services.generated.internal.v1.features_pb2_grpc import FeaturesServiceStub
 from snapfind_services.generated.internal.v1.index_pb2 import LookUpRequest
 from snapfind_services.generated.internal.v1.index_pb2_grpc import IndexServiceStub
@@ -36,6 +41,7 @@ class Extracted:
     frame: Frame
     embedding: bytes  # empty unless it was asked for
     barcodes: list[Barcode]
+    square: bytes = b""  # what `embed` takes, if it was asked for
 
 
 @dataclass(frozen=True)
@@ -94,9 +100,16 @@ class Calls:
         name: str = "",
         embed: bool = False,
         scan: bool = False,
+        square: bool = False,
     ) -> Extracted:
         request = ExtractRequest(
-            image=image, region=region, reference=reference, name=name, embed=embed, scan=scan
+            image=image,
+            region=region,
+            reference=reference,
+            name=name,
+            embed=embed,
+            scan=scan,
+            square=square,
         )
         response = self.backends.features.Extract(request, self.left())
         return Extracted(
@@ -104,7 +117,11 @@ class Calls:
             frame_of(response),
             response.embedding,
             [Barcode(code.gtin, np.reshape(code.outline, (4, 2))) for code in response.barcodes],
+            response.square,
         )
+
+    def embed(self, square: bytes) -> bytes:
+        return self.backends.features.Embed(EmbedRequest(square=square), self.left()).embedding
 
     def embed_text(self, text: str) -> bytes:
         return self.backends.features.EmbedText(EmbedTextRequest(text=text), self.left()).embedding
@@ -123,23 +140,25 @@ class Calls:
         self, pin: Pin, method: Method, query: Quantized, quota: Quota
     ) -> tuple[Shortlist, int]:
         """The best hits of all partitions, and the last change that all of them reflect."""
-        parts, change = [], pin.change
-        request = LookUpRequest(
-            generation=pin.generation,
-            partitions=pin.partitions,
-            change=pin.change,
-            method=method_number(method),
-            words=query.words,
-            codes=query.codes,
-            tags=quota.wanted,
-            references=quota.references,
-            products=quota.products,
-        )
-        for request.partition in range(pin.partitions):
-            response = self.backends.index.LookUp(request, self.left())
-            parts.append(Shortlist(_hits(response.scored), _hits(response.alike)))
-            change = min(change, response.change)
-        return Shortlist.merged(parts, quota), change
+
+        def of_partition(number: int) -> index_pb2.LookUpResponse:
+            request = LookUpRequest(
+                generation=pin.generation,
+                partitions=pin.partitions,
+                partition=number,
+                change=pin.change,
+                method=method_number(method),
+                words=query.words,
+                codes=query.codes,
+                tags=quota.wanted,
+                references=quota.references,
+                products=quota.products,
+            )
+            return self.backends.index.LookUp(request, self.left())
+
+        answers = fan_out(of_partition, pin.partitions)
+        parts = [Shortlist(_hits(answer.scored), _hits(answer.alike)) for answer in answers]
+        return Shortlist.merged(parts, quota), min(pin.change, *(a.change for a in answers))
 
     def verify(
         self, pin: Pin, method: Method, features: bytes, query: Quantized, references: Sequence[int]

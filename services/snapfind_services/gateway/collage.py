@@ -14,6 +14,7 @@ from snapfind.collage.method import CollageMethod
 from snapfind.imaging.region import Region
 from snapfind.library.index import PhotoHits
 from snapfind.library.library import Library
+from snapfind.parallel import fan_out
 from snapfind.text.index import Mentions
 from snapfind_services.gateway.backends import Calls
 from snapfind_services.generated.internal.v1 import (
@@ -53,20 +54,22 @@ def search_collage(
     asked = quantizer_pb2.QuantizeCollageRequest(generation=pin.generation, entities=described)
     query = backends.quantizer.QuantizeCollage(asked, calls.left()).query
 
-    request = index_pb2.LookUpPhotosRequest(
-        generation=pin.generation,
-        partitions=pin.partitions,
-        change=pin.change,
-        method=collage_method_number(method),
-        query=query,
-        mentions=text.mentions,
-        limit=ranking.CANDIDATES,
-    )
-    parts, change = [], text.change
-    for request.partition in range(pin.partitions):
-        response = backends.index.LookUpPhotos(request, calls.left())
-        parts.append(unpack_fields(PhotoHits, response.hits))
-        change = min(change, response.change)
+    def of_partition(number: int) -> index_pb2.LookUpPhotosResponse:
+        request = index_pb2.LookUpPhotosRequest(
+            generation=pin.generation,
+            partitions=pin.partitions,
+            partition=number,
+            change=pin.change,
+            method=collage_method_number(method),
+            query=query,
+            mentions=text.mentions,
+            limit=ranking.CANDIDATES,
+        )
+        return backends.index.LookUpPhotos(request, calls.left())
+
+    answers = fan_out(of_partition, pin.partitions)
+    parts = [unpack_fields(PhotoHits, answer.hits) for answer in answers]
+    change = min(text.change, *(answer.change for answer in answers))
     hits = PhotoHits.best(parts, ranking.CANDIDATES, len(elements))
     if auto:
         return _by_layout(calls, library, query, hits, change < pin.change)

@@ -1,4 +1,4 @@
-"""A recognition query: extract, quantize, look up, verify, decide."""
+"""A recognition query: extract, quantize, look up, verify, decide; by print, then with looks."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
@@ -19,7 +19,7 @@ from snapfind.recognition.scanned import Scan, with_barcodes
 from snapfind.recognition.stopwatch import Stopwatch
 from snapfind.storage.record import Pin, Record
 from snapfind.verification.verify import Verification
-from snapfind_services.gateway.backends import Calls, Extracted
+from snapfind_services.gateway.backends import Calls, Extracted, Quantized
 from snapfind_services.generated.v1.recognition_pb2 import Region
 
 WORD_WORTH = 3.0  # log-odds, for each word of a query's text that a product has
@@ -43,6 +43,9 @@ class Contest:
     photo: Features
     verified: Mapping[int, Verification]
     evidence: fusion.Evidence | None
+    query: Quantized
+    tried: frozenset[int]  # the references that were verified, found or not
+    settled: bool  # False if only looks can decide
 
 
 @dataclass
@@ -63,15 +66,17 @@ class Pipeline:
 
     def extract(self, image: bytes, region: Region | None = None, name: str = "") -> Extracted:
         auto = self.how.method is Method.AUTO
-        embed, scan = auto and self.pin.embedded, auto and has_barcodes(self.record)
+        scan = auto and has_barcodes(self.record)
         with self.watch.stage("extract"):
-            photo = self.calls.extract(image, region, name=name, embed=embed, scan=scan)
-            if embed and self.how.text:
-                self._text = self.calls.embed_text(self.how.text)
-        return photo
+            return self.calls.extract(image, region, name=name, scan=scan, square=self._looks)
 
     def decide(self, photo: Extracted) -> Decision:
-        first = self.contest(photo.features, photo.embedding)
+        first = self.contest(photo.features, photo.embedding, may_settle=self._looks)
+        if self._looks and not photo.embedding and (not first.settled or _crowded(first)):
+            with self.watch.stage("embed"):
+                photo = replace(photo, embedding=self.calls.embed(photo.square))
+                self._text = self.calls.embed_text(self.how.text) if self.how.text else b""
+            first = self.contest(photo.features, photo.embedding, earlier=first)
         if self.how.method is not Method.AUTO:
             return first.decision
         decision = self._with_other_products(first, photo)
@@ -85,43 +90,64 @@ class Pipeline:
         return with_barcodes(decision, scans)
 
     def contest(
-        self, features: bytes, embedding: bytes = b"", others: frozenset[str] = frozenset()
+        self,
+        features: bytes,
+        embedding: bytes = b"",
+        others: frozenset[str] = frozenset(),
+        *,
+        earlier: Contest | None = None,
+        may_settle: bool = False,
     ) -> Contest:
-        """Which product these features are of, if not of the `others` that the photo shows."""
+        """Which product these features are of, if not of the `others` that the photo shows.
+
+        What an `earlier` contest of the same features worked out is not worked out again.
+        """
         how, calls, pin, watch = self.how, self.calls, self.pin, self.watch
         alike = ALIKE_WITH_TEXT if how.text else fusion.ALIKE
         with watch.stage("quantize"):
-            query = calls.quantize(pin, features, embedding, self._text)
+            query = calls.quantize(pin, b"" if earlier else features, embedding, self._text)
+            query = replace(query, words=earlier.query.words) if earlier else query
         with watch.stage("look_up"):
             found, change = calls.look_up(
                 pin, how.method, query, Quota(how.wanted, how.shortlist, alike)
             )
             self.degraded |= change < pin.change
         references = [hit.reference for hit in found.hits]
+        known, tried = (earlier.verified, earlier.tried) if earlier else ({}, frozenset())
         with watch.stage("verify"):
-            verified = calls.verify(
-                pin, how.method, features, query, references if how.verify else ()
-            )
+            new = [r for r in references if r not in tried and how.verify]
+            verified = {**known, **calls.verify(pin, how.method, features, query, new)}
         with watch.stage("decide"), self.record.reading() as connection:
             named = listed(connection, references, how.wanted)
             named = {r: entry for r, entry in named.items() if entry.product_id not in others}
             bonus = self._bonus(connection, {entry.product_id for entry in named.values()})
-            photo, evidence = Features.from_bytes(features), None
-            if query.codes:
+            photo = earlier.photo if earlier else Features.from_bytes(features)
+            evidence = decision = None
+            if query.codes or may_settle:
                 size = None if others else photo.size  # of several, none need be in the middle
                 evidence = fusion.weigh(found, verified, named, size, query.grounding)
-            if evidence:
-                return Contest(fusion.decide(evidence, bonus), photo, verified, evidence)
-            return Contest(
-                geometry.decide(found.hits, verified, named, bonus), photo, verified, None
-            )
+            if evidence and query.codes:
+                decision = fusion.decide(evidence, bonus)
+            elif evidence and not how.text:
+                decision = fusion.settled_by_print(evidence, query.grounding)
+            settled = decision is not None
+            if not decision:
+                decision = (
+                    Decision()
+                    if may_settle
+                    else geometry.decide(found.hits, verified, named, bonus)
+                )
+            return Contest(decision, photo, verified, evidence, query, tried.union(new), settled)
+
+    @property
+    def _looks(self) -> bool:
+        return self.how.method is Method.AUTO and self.pin.embedded
 
     def _with_other_products(self, first: Contest, whole: Extracted) -> Decision:
         """Find the places that hold a product, then give each a contest without the others."""
-        outline = places.of_product(first.decision)
-        if outline is None or not places.promising(first.verified.values(), outline):
+        if not _crowded(first):
             return first.decision
-        outlines = list[F64]()
+        outline, outlines = places.of_product(first.decision), list[F64]()
         while outline is not None and len(outlines) < places.MOST_PLACES:
             outlines.append(outline)
             rest = self.contest(places.outside(first.photo, outlines).to_bytes()).decision
@@ -141,3 +167,9 @@ class Pipeline:
     def _bonus(self, connection: sa.Connection, products: set[str]) -> dict[str, float]:
         found = words_found(connection, products, self.how.text)
         return {product: WORD_WORTH * words for product, words in found.items()}
+
+
+def _crowded(contest: Contest) -> bool:
+    """Whether the photo seems to show a product besides the first."""
+    outline = places.of_product(contest.decision)
+    return outline is not None and places.promising(contest.verified.values(), outline)

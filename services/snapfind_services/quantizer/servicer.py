@@ -32,13 +32,14 @@ class QuantizerServicer(QuantizerServiceServicer):
             features = Features.from_bytes(request.features)
             words = generation.tree.quantize(features.descriptors, QUERY_PATHS)
             response.words = pack_words(features.keypoints, words)
-        if request.embedding and (metric := generation.metric):
+        if metric := generation.metric:
+            response.experience = metric.grounding.experience
+            response.breadth = metric.grounding.breadth
+        if metric and request.embedding:
             text = unpack_vectors(request.text) if request.text else None
             response.codes = pack_fields(
                 Vectors.of_query(metric, unpack_vectors(request.embedding), text)
             )
-            response.experience = metric.grounding.experience
-            response.breadth = metric.grounding.breadth
         return response
 
     def QuantizeCollage(

@@ -29,6 +29,7 @@ class ExtractRequest(_message.Message):
     NAME_FIELD_NUMBER: _builtins.int
     EMBED_FIELD_NUMBER: _builtins.int
     SCAN_FIELD_NUMBER: _builtins.int
+    SQUARE_FIELD_NUMBER: _builtins.int
     image: _builtins.bytes
     reference: _builtins.bool
     """Describe it as a reference image, not as a query."""
@@ -38,6 +39,8 @@ class ExtractRequest(_message.Message):
     """Also run the model. FAILED_PRECONDITION if it is not on the machine."""
     scan: _builtins.bool
     """Also read barcodes."""
+    square: _builtins.bool
+    """Also give what Embed takes."""
     @_builtins.property
     def region(self) -> _recognition_pb2.Region:
         """The whole image if unset."""
@@ -51,10 +54,11 @@ class ExtractRequest(_message.Message):
         name: _builtins.str = ...,
         embed: _builtins.bool = ...,
         scan: _builtins.bool = ...,
+        square: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["region", b"region"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["embed", b"embed", "image", b"image", "name", b"name", "reference", b"reference", "region", b"region", "scan", b"scan"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["embed", b"embed", "image", b"image", "name", b"name", "reference", b"reference", "region", b"region", "scan", b"scan", "square", b"square"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -70,12 +74,15 @@ class ExtractResponse(_message.Message):
     BOX_FIELD_NUMBER: _builtins.int
     EMBEDDING_FIELD_NUMBER: _builtins.int
     BARCODES_FIELD_NUMBER: _builtins.int
+    SQUARE_FIELD_NUMBER: _builtins.int
     features: _builtins.bytes
     """Keypoints, descriptors and thumbnail."""
     width: _builtins.int
     """Of the upright image, in pixels."""
     height: _builtins.int
     embedding: _builtins.bytes
+    square: _builtins.bytes
+    """The pixels, at the model's size."""
     @_builtins.property
     def box(self) -> _containers.RepeatedScalarFieldContainer[_builtins.float]:
         """What the features cover, in those pixels: left, top, right, bottom."""
@@ -93,14 +100,53 @@ class ExtractResponse(_message.Message):
         box: _abc.Iterable[_builtins.float] | None = ...,
         embedding: _builtins.bytes = ...,
         barcodes: _abc.Iterable[Global___Barcode] | None = ...,
+        square: _builtins.bytes = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["barcodes", b"barcodes", "box", b"box", "embedding", b"embedding", "features", b"features", "height", b"height", "width", b"width"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["barcodes", b"barcodes", "box", b"box", "embedding", b"embedding", "features", b"features", "height", b"height", "square", b"square", "width", b"width"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___ExtractResponse: _TypeAlias = ExtractResponse  # noqa: Y015
+
+@_typing.final
+class EmbedRequest(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    SQUARE_FIELD_NUMBER: _builtins.int
+    square: _builtins.bytes
+    def __init__(
+        self,
+        *,
+        square: _builtins.bytes = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["square", b"square"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___EmbedRequest: _TypeAlias = EmbedRequest  # noqa: Y015
+
+@_typing.final
+class EmbedResponse(_message.Message):
+    DESCRIPTOR: _descriptor.Descriptor
+
+    EMBEDDING_FIELD_NUMBER: _builtins.int
+    embedding: _builtins.bytes
+    def __init__(
+        self,
+        *,
+        embedding: _builtins.bytes = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["embedding", b"embedding"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___EmbedResponse: _TypeAlias = EmbedResponse  # noqa: Y015
 
 @_typing.final
 class Barcode(_message.Message):

@@ -42,6 +42,11 @@ class FeaturesServiceStub:
                 request_serializer=snapfind_dot_internal_dot_v1_dot_features__pb2.ExtractRequest.SerializeToString,
                 response_deserializer=snapfind_dot_internal_dot_v1_dot_features__pb2.ExtractResponse.FromString,
                 _registered_method=True)
+        self.Embed = channel.unary_unary(
+                '/snapfind.internal.v1.FeaturesService/Embed',
+                request_serializer=snapfind_dot_internal_dot_v1_dot_features__pb2.EmbedRequest.SerializeToString,
+                response_deserializer=snapfind_dot_internal_dot_v1_dot_features__pb2.EmbedResponse.FromString,
+                _registered_method=True)
         self.Describe = channel.unary_unary(
                 '/snapfind.internal.v1.FeaturesService/Describe',
                 request_serializer=snapfind_dot_internal_dot_v1_dot_features__pb2.DescribeRequest.SerializeToString,
@@ -62,6 +67,13 @@ class FeaturesServiceServicer:
 
     def Extract(self, request, context):
         """INVALID_ARGUMENT if the image does not decode or is past a limit.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def Embed(self, request, context):
+        """Runs the model on a query that was extracted without it.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -88,6 +100,11 @@ def add_FeaturesServiceServicer_to_server(servicer, server):
                     servicer.Extract,
                     request_deserializer=snapfind_dot_internal_dot_v1_dot_features__pb2.ExtractRequest.FromString,
                     response_serializer=snapfind_dot_internal_dot_v1_dot_features__pb2.ExtractResponse.SerializeToString,
+            ),
+            'Embed': grpc.unary_unary_rpc_method_handler(
+                    servicer.Embed,
+                    request_deserializer=snapfind_dot_internal_dot_v1_dot_features__pb2.EmbedRequest.FromString,
+                    response_serializer=snapfind_dot_internal_dot_v1_dot_features__pb2.EmbedResponse.SerializeToString,
             ),
             'Describe': grpc.unary_unary_rpc_method_handler(
                     servicer.Describe,
@@ -130,6 +147,33 @@ class FeaturesService:
             '/snapfind.internal.v1.FeaturesService/Extract',
             snapfind_dot_internal_dot_v1_dot_features__pb2.ExtractRequest.SerializeToString,
             snapfind_dot_internal_dot_v1_dot_features__pb2.ExtractResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def Embed(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/snapfind.internal.v1.FeaturesService/Embed',
+            snapfind_dot_internal_dot_v1_dot_features__pb2.EmbedRequest.SerializeToString,
+            snapfind_dot_internal_dot_v1_dot_features__pb2.EmbedResponse.FromString,
             options,
             channel_credentials,
             insecure,
