@@ -2,12 +2,10 @@
 
 import itertools
 import json
-import subprocess
-import sys
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack
 from pathlib import Path
 from statistics import median
 from typing import Any
@@ -17,6 +15,7 @@ import typer
 from tabulate import tabulate
 
 from benchmarks.datasets import ROOT, SETS
+from benchmarks.servers import serving
 from snapfind.cluster import Cluster
 from snapfind.importing.photo_sources import read_photos
 from snapfind.importing.runs import run_photo_import
@@ -49,9 +48,8 @@ def main(cache: Path, name: str = "covers", photos: int = 600, seconds: float = 
             cluster.migrate()
             copy_holdings(data, cluster, progress)
         services = stack.enter_context(running_stack(stores.settings, folder / "services"))
-        targets = {"one process": stack.enter_context(serving(data.path))["grpc"]}
-        targets["cluster"] = services.replicas["gateway"][0].grpc
-        channels = {way: grpc.insecure_channel(target) for way, target in targets.items()}
+        channels = {"one process": stack.enter_context(serving(data.path)).channel}
+        channels["cluster"] = grpc.insecure_channel(services.replicas["gateway"][0].grpc)
         recognize = {way: RecognitionServiceStub(c).Recognize for way, c in channels.items()}
         collage = {way: ComposeServiceStub(c).SearchCollage for way, c in channels.items()}
         rows = [
@@ -62,7 +60,7 @@ def main(cache: Path, name: str = "covers", photos: int = 600, seconds: float = 
             )
             for when in ("first time", "again")
         ]
-        print(tabulate(rows, ["median ms", *targets, "ratio", "same answers"], "github", ".2f"))
+        print(tabulate(rows, ["median ms", *channels, "ratio", "same answers"], "github", ".2f"))
         rows = [[way, *_overload(call, queries, seconds)] for way, call in recognize.items()]
         columns = [
             "peak a second",
@@ -73,16 +71,6 @@ def main(cache: Path, name: str = "covers", photos: int = 600, seconds: float = 
             "other errors",
         ]
         print(tabulate(rows, columns, "github", ".2f"))
-
-
-@contextmanager
-def serving(data: Path) -> Iterator[dict[str, str]]:
-    line = [sys.executable, "-m", "snapfind_services", "serve", "--json", "--port", "0"]
-    with subprocess.Popen([*line, "--data", data], stdout=subprocess.PIPE) as server:
-        try:
-            yield json.loads(next(iter(server.stdout or ()))) | {"pid": str(server.pid)}
-        finally:
-            server.terminate()
 
 
 def _collages() -> list[SearchCollageRequest]:

@@ -9,12 +9,11 @@ import zlib
 from pathlib import Path
 from typing import Any
 
-import httpx
 import typer
 from PIL import Image
 from tabulate import tabulate
 
-from benchmarks.cluster_speed import serving
+from benchmarks.servers import megabytes, serving
 from snapfind import limits
 
 BOX = {"right": 1, "bottom": 1}
@@ -42,14 +41,13 @@ def past_limits() -> dict[str, tuple[str, dict[str, Any], str]]:
 
 
 def main() -> None:
-    with tempfile.TemporaryDirectory() as folder, serving(Path(folder)) as at:
-        http, rows = httpx.Client(base_url=at["http"], timeout=60, trust_env=False), []
+    with tempfile.TemporaryDirectory() as folder, serving(Path(folder)) as server:
+        http, rows = server.http, []
         for name, (path, content, cause) in past_limits().items():
             request, start = http.build_request("POST", path, **content), time.perf_counter()
             answer = http.send(request)
             spent = 1000 * (time.perf_counter() - start)
-            status = Path(f"/proc/{at['pid']}/status").read_text()
-            peak = int(status.partition("VmHWM:")[2].split()[0]) // 1024
+            peak = megabytes(server.pid, "VmHWM")
             rows.append([name, answer.status_code, cause in answer.text, spent, peak])
     print(tabulate(rows, ["limit", "status", "named", "ms", "peak MB"], "github", ".0f"))
 

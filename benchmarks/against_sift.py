@@ -1,0 +1,72 @@
+"""Import and look-up against SIFT alone."""
+
+import subprocess
+import tempfile
+from pathlib import Path
+from statistics import median
+
+import typer
+
+from benchmarks.datasets import SETS
+from benchmarks.servers import COMMAND, seconds
+from snapfind.data_folder import DataFolder
+from snapfind.features.extraction import QUERY, REFERENCE
+from snapfind.features.sift import sift
+from snapfind.imaging.decoding import decode
+from snapfind.importing.sources import read_source
+from snapfind.parallel import parallel_map
+from snapfind.recognition.method import Method
+from snapfind.recognition.warm_up import warm_up
+from snapfind_services.assembly import open_gateway
+from snapfind_services.generated.v1.recognition_pb2 import RecognizeRequest
+from snapfind_services.generated.v1.recognition_pb2_grpc import RecognitionServiceStub
+from snapfind_services.runtime.allocator import keep_freed_memory
+from snapfind_services.runtime.wire import method_number
+from snapfind_services.settings import Settings
+
+GROCERY = SETS["grocery"]
+
+
+def main() -> None:
+    """Import grocery with --method phrases, then quantize and look up its queries."""
+    keep_freed_memory()
+    warm_up()
+    paths = [
+        path
+        for listing in read_source(GROCERY.catalog).listings.values()
+        for path in listing.images
+    ]
+    pictures = [decode(path.read_bytes()).pixels for path in paths]
+    alone = seconds(
+        lambda: list(parallel_map(lambda pixels: sift(pixels, REFERENCE.keypoints), pictures))
+    )
+    with tempfile.TemporaryDirectory() as folder:
+        whole = seconds(
+            lambda: subprocess.run(
+                [*COMMAND, "import", "--method", "phrases", "--data", folder, GROCERY.catalog],
+                check=True,
+                capture_output=True,
+            )
+        )
+        print(f"import {whole:.1f} s, SIFT alone on every core {alone:.1f} s: {whole / alone:.2f}x")
+        with DataFolder(Path(folder)) as data, open_gateway(data, Settings()) as gateway:
+            recognize = RecognitionServiceStub(gateway.channel).Recognize
+
+            def times(image: bytes) -> tuple[float, float]:
+                request = RecognizeRequest(
+                    image=image, method=method_number(Method.PHRASES), explain=True
+                )
+                stages, pixels = recognize(request).explanation.milliseconds, decode(image).pixels
+                return stages["quantize"] + stages["look_up"], 1000 * seconds(
+                    lambda: sift(pixels, QUERY.keypoints)
+                )
+
+            ours, theirs = map(
+                median,
+                zip(*(times(q.image.read_bytes()) for q in GROCERY.queries[::4]), strict=True),
+            )
+    print(f"quantize and look up {ours:.1f} ms, SIFT {theirs:.1f} ms: {ours / theirs:.2f}x")
+
+
+if __name__ == "__main__":
+    typer.run(main)

@@ -1,0 +1,174 @@
+"""Look-up time and size as an index grows, with synthetic entries."""
+
+import functools
+import tempfile
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from dataclasses import replace
+from pathlib import Path
+from statistics import median
+from typing import Any
+
+import numpy as np
+import typer
+from tabulate import tabulate
+
+from benchmarks import synthetic
+from benchmarks.datasets import ROOT, SETS
+from benchmarks.servers import seconds
+from snapfind.cluster import Cluster
+from snapfind.collage import ranking
+from snapfind.collage.method import CollageMethod
+from snapfind.collage.query import collage_query
+from snapfind.data_folder import DataFolder
+from snapfind.evaluation.collages import read_collages
+from snapfind.generations.generation import fit_generation
+from snapfind.generations.training import PARTITION_REFERENCES
+from snapfind.holdings import Holdings
+from snapfind.index.following import FollowedIndex
+from snapfind.index.partition import Partition
+from snapfind.index.segment import LiveSegment, Segment, merge_segments
+from snapfind.index.shortlist import Quota
+from snapfind.parallel import fan_out, parallel_map
+from snapfind.recognition import fusion, geometry
+from snapfind.recognition.method import Method
+from snapfind.storage.record import Pin
+from snapfind.text.index import Mentions
+from snapfind.text.postings import MOST_PHOTOS
+from snapfind_services.assembly import open_gateway
+from snapfind_services.cluster.stack import settings_of
+from snapfind_services.cluster.stores import running_stores, temporary_folder
+from snapfind_services.runtime.allocator import keep_freed_memory
+from snapfind_services.settings import Settings
+
+SIZES = (10_000, 100_000, 1_000_000)
+SEGMENT = 50_000  # references; a growing index has segments of 36,000 to 65,000
+ON_REDIS = 100_000  # the most that fits this machine's memory three times: master, replica, ours
+app = typer.Typer(callback=keep_freed_memory)
+
+
+@app.command()
+def references(cache: Path, most: int = SIZES[-1]) -> None:
+    """Synthetic references like grocery's, in a full vocabulary, looked up by covers' queries."""
+    with SETS["grocery"].imported(cache) as real:
+        pin = real.record.pin()
+        whole = merge_segments(real.index.catch_up(pin))
+        features = list(map(real.images.blobs.features, whole.references[::2].tolist()))
+        generation = fit_generation(features, SIZES[-1], real.shelf.get(pin.generation).metric)
+    model = synthetic.References.of(generation, features, whole.postings.vectors)
+    photos = SETS["covers"].extracted(cache)[::6]
+    quota = Quota(frozenset(), geometry.SHORTLIST, fusion.ALIKE)
+
+    def look_ups(data: Holdings, pin: Pin) -> Iterator[Callable[[], object]]:
+        with open_gateway(data, Settings(), alone=True) as gateway:
+            calls = gateway.backends.calls()
+            for photo in photos:
+                query = calls.quantize(pin, photo.features, photo.embedding)
+                yield functools.partial(calls.look_up, pin, Method.AUTO, query, quota)
+
+    print(f"{generation.tree.size} words")
+    _grow(lambda data: (data.index, data.shelf), generation, model.segment, {"": look_ups}, most)
+
+
+@app.command()
+def photos(data: Path, most: int = SIZES[-1]) -> None:
+    """Synthetic photos like those of the folder DATA, which has the scenes, and their collages."""
+    with DataFolder(data) as real:
+        library, pin = real.library, real.library.pin()
+        whole, generation = (
+            merge_segments(library.index.catch_up(pin)),
+            library.shelf.get(pin.generation),
+        )
+        likenesses = map(library.photos.blobs.likeness, whole.references.tolist())
+        bags = [generation.codebooks.bag(likeness.pieces) for likeness in likenesses]
+        collages = []
+        for line in list(read_collages(ROOT / "scenes/collages.jsonl"))[::8]:
+            keywords = [element.keyword for element in line.elements]
+            vectors = [real.model.embed_keyword(keyword) for keyword in keywords]
+            boxes = np.tile([0, 0, 1.0, 1], (len(keywords), 1))
+            query = collage_query(generation, boxes, vectors, [[] for _ in keywords])
+            collages.append((query, library.text.search(keywords, pin.change)[0]))
+
+    def look_ups(named: bool, data: Holdings, pin: Pin) -> Iterator[Callable[[], object]]:
+        size = sum(part.size for part in data.library.index.catch_up(pin))
+        for query, mentions in collages:
+            scaled = _scaled(mentions, size / len(bags) * named, size)
+
+            def one(number: int, query: Any = query, scaled: Mentions = scaled) -> object:
+                asked = CollageMethod.AUTO, query, scaled, ranking.CANDIDATES, 0
+                return data.library.index.look_up(pin, number, *asked)
+
+            yield functools.partial(fan_out, one, pin.partitions)
+
+    segment = functools.partial(
+        synthetic.photo_segment, whole.postings.wholes, bags, generation.codebooks.size
+    )
+    ways = {way: functools.partial(look_ups, not way) for way in ("", ", no text")}
+    _grow(lambda data: (data.library.index, data.library.shelf), generation, segment, ways, most)
+
+
+def _scaled(mentions: Mentions, factor: float, size: int) -> Mentions:
+    """As large a share of the photos, up to what the text index gives."""
+    dice, entities = np.random.default_rng(0), mentions.shares.shape[1]
+    count = min(round(len(mentions.references) * factor), MOST_PHOTOS * entities, size)
+    rows = dice.integers(max(len(mentions.references), 1), size=count)
+    chosen = np.sort(dice.choice(size, count, replace=False))
+    return Mentions(chosen, mentions.scores[rows], mentions.shares[rows])
+
+
+def _grow(
+    parts_of: Callable[[Holdings], tuple[FollowedIndex[Any, Any, Any], Any]],
+    generation: object,
+    segment: Callable[[range], Segment[Any]],
+    ways: Any,
+    most: int,
+) -> None:
+    rows = []
+    for size in (size for size in SIZES if size <= most):
+        pin = Pin(0, 1, -(-size // PARTITION_REFERENCES), embedded=True)
+        spans = [range(n, min(n + SEGMENT, size)) for n in range(0, size, SEGMENT)]
+        segments = [LiveSegment(made) for made in parallel_map(segment, spans, ahead=1)]
+        for where in ("folder", "Redis")[: 1 + (size <= ON_REDIS)]:
+            with _holdings(where) as data:
+                index, shelf = parts_of(data)
+                shelf.put(pin.generation, generation)
+                loading = _install(index, pin, segments)
+                row = {"synthetic": size, "snapshots": where, "load s": loading}
+                row["KB each"] = sum(index.bytes_by_kind(pin).values()) / size / 1024
+                for way, look_ups in ways.items():
+                    timed = [[seconds(one) for one in look_ups(data, pin)] for _ in range(2)][1]
+                    row[f"ms{way}"] = 1000 * median(timed)
+                rows.append(row)
+    print(tabulate(rows, "keys", "github", ".1f"))
+
+
+def _install(index: FollowedIndex[Any, Any, Any], pin: Pin, parts: Sequence[Any]) -> float:
+    """Store the segments, and load them as a new process would. Gives the seconds of that."""
+    spent = 0.0
+    for number, follower in enumerate(index._followers(pin)):
+        follower.snapshot.save(Partition(0, tuple(parts[number :: pin.partitions])))
+
+        def load(follower: Any = follower) -> None:
+            follower.partition = follower.snapshot.load(replace(Partition[Any](), applied=-1))
+
+        spent += seconds(load)
+    return spent
+
+
+@contextmanager
+def _holdings(where: str) -> Iterator[Holdings]:
+    with ExitStack() as stack:
+        if where == "folder":
+            yield stack.enter_context(
+                DataFolder(Path(stack.enter_context(tempfile.TemporaryDirectory())))
+            )
+            return
+        stores = stack.enter_context(running_stores(stack.enter_context(temporary_folder())))
+        stores.search.stop()  # it would still be warming up
+        cluster = stack.enter_context(Cluster(settings_of(stores.settings)))
+        cluster.migrate()
+        yield cluster
+
+
+if __name__ == "__main__":
+    app()
