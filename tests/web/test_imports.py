@@ -6,6 +6,7 @@ import pytest
 from playwright.sync_api import expect
 
 from snapfind.demo.scenes import draw_scene
+from snapfind_services.cluster.processes import wait_until
 from tests.support.pictures import pack_file, saved
 from tests.support.processes import ok
 from tests.web.pages import assert_usable, at_both_sizes, choose_file
@@ -77,3 +78,18 @@ def test_a_file_that_is_no_catalog_fails_with_its_cause(console):
     page = console("import")
     choose_file(page, "Choose a catalog", b"colour,size\nred,4\n", "shirts.csv")
     expect(page.locator(".jobs li").first).to_contain_text("product_id")
+
+
+def test_a_shops_export_takes_its_currency_from_the_page(console, site):
+    page = console("import", "desktop")
+    page.get_by_label("Currency").fill("chf")
+    rows = (
+        b"Handle,Title,Option1 Value,Variant SKU,Variant Price\nswiss,Swiss,Default Title,S1,4.50\n"
+    )
+    page.get_by_role("region", name="Drop a catalog").evaluate(
+        DROP.replace("catalog.zip", "export.csv"), base64.b64encode(rows).decode()
+    )
+    wait_until(lambda: ok(site.http.get("/v1/products/swiss/offers"))["offers"], "the offer")
+    (offer,) = ok(site.http.get("/v1/products/swiss/offers"))["offers"]
+    assert (offer["price"], offer["currency"]) == ("4.50", "CHF")
+    ok(site.http.delete("/v1/products/swiss"))

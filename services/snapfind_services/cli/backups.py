@@ -1,6 +1,9 @@
-"""snapfind backup, snapfind restore."""
+"""snapfind backup, snapfind restore, snapfind export."""
 
-import shutil
+import os
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Annotated
 
@@ -20,13 +23,12 @@ def backup(
     from snapfind.moving import copy_holdings
     from snapfind_services.cli.workspace import open_data, open_folder
 
-    require_new(folder)
-    # Under its own name, a backup is whole.
-    draft = folder.absolute().with_name(f"{folder.absolute().name}.unfinished")
-    shutil.rmtree(draft, ignore_errors=True)
-    with open_data(data) as source, open_folder(draft, create=True) as target:
+    with (
+        _drafting(folder) as draft,
+        open_data(data) as source,
+        open_folder(draft, create=True) as target,
+    ):
         counts = copy_holdings(source, target, progress)
-    draft.rename(folder)
     report_copy(counts, Output(as_json))
 
 
@@ -43,9 +45,33 @@ def restore(
         report_copy(copy_holdings(source, target, progress), Output(as_json))
 
 
-def require_new(folder: Path) -> None:
+def export(
+    folder: Annotated[Path, typer.Argument(help="A new folder.")],
+    data: Data = DEFAULT_DATA,
+    as_json: Json = False,
+) -> None:
+    """Write the catalog and the library as CSV files and images, which an import reads back."""
+    from snapfind import exporting
+    from snapfind_services.cli.workspace import open_data
+
+    with _drafting(folder) as draft, open_data(data) as source:
+        counts = exporting.export(source, draft, progress)
+    told = ", ".join(f"{count} in {name}.csv" for name, count in counts.items())
+    Output(as_json).result(counts, f"Rows: {told}.")
+
+
+@contextmanager
+def _drafting(folder: Path) -> Iterator[Path]:
+    """A folder to fill, which gets the name of `folder` only once it is whole."""
+    folder = folder.resolve()
     if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
         raise ConflictError(f"{folder} is already there; name a new folder")
+    folder.parent.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(".unfinished", f"{folder.name}.", folder.parent) as place:
+        (draft := Path(place) / "draft").mkdir(mode=0o700)
+        yield draft
+        os.sync()
+        draft.rename(folder)
 
 
 def report_copy(counts: dict[str, int], output: Output) -> None:
