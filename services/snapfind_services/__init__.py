@@ -1,1 +1,6 @@
 """Snapfind's gRPC services, their shared runtime and the command line."""
+
+import os
+
+# A child here only ever starts another program. gRPC's handlers for a fork can abort it first.
+os.environ.setdefault("GRPC_ENABLE_FORK_SUPPORT", "0")
