@@ -21,6 +21,7 @@ from snapfind.library.library import Library
 from snapfind.storage.blobs import Blobs
 from snapfind.storage.record import Record
 from snapfind.text.postings import TextEngine
+from snapfind.verification.verifier import Verifier
 
 
 class Holdings:
@@ -47,6 +48,7 @@ class Holdings:
         self.shelf = Shelf(blobs, "generations", Generation.from_bytes, starter_generation)
         self.index = CatalogIndex(record, self.images.blobs, self.embeddings, self.shelf, snapshots)
         self.trainer = CatalogTrainer(self.images, self.embeddings, self.shelf, self.index)
+        self.verifier = Verifier(self.images, self.shelf)
         self.library = Library(record, blobs, self.model, snapshots, text)
         self.gallery = Gallery(self.library)
 

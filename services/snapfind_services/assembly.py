@@ -10,7 +10,6 @@ import grpc
 from snapfind.embedding.model import shared_model
 from snapfind.holdings import Holdings
 from snapfind.speech.transcriber import shared_transcriber
-from snapfind.verification.verifier import Verifier
 from snapfind_services.exemplars.servicer import ExemplarsServicer
 from snapfind_services.features.servicer import FeaturesServicer
 from snapfind_services.gateway.backends import Backends
@@ -82,8 +81,8 @@ def _servicer(name: str, data: Holdings | None) -> object:
             return QuantizerServicer(shelf, library.shelf)
         case "index", Holdings(index=index, library=library):
             return IndexServicer(index, library.index)
-        case "verifier", Holdings(images=images, shelf=shelf, library=library):
-            return VerifierServicer(Verifier(images.blobs, shelf), library.locator)
+        case "verifier", Holdings(verifier=verifier, library=library):
+            return VerifierServicer(verifier, library.locator)
         case "exemplars", Holdings(gallery=gallery):
             return ExemplarsServicer(gallery)
         case "text", Holdings(library=library):

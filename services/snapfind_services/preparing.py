@@ -13,6 +13,7 @@ from snapfind.holdings import Holdings
 from snapfind.recognition.warm_up import warm_up
 from snapfind.speech.transcriber import shared_transcriber
 from snapfind_services.index.upkeep import keep_indexes
+from snapfind_services.runtime.allocator import return_freed_memory
 from snapfind_services.runtime.periodic import repeating
 from snapfind_services.runtime.readiness import Check, Readiness
 from snapfind_services.runtime.remote import check_serving
@@ -44,7 +45,9 @@ def prepare(data: Holdings | None, services: Collection[str], settings: Settings
     wanted = not data or data.record.pin().embedded or not data.library.is_empty()
     if wanted and names & {"features", "index", "exemplars", "worker"}:
         model.fetch()
-        model.embed_text("noise")
+        # A catalog needs its 400 MB only for a new name, or for a query with text.
+        if not data or not data.library.is_empty():
+            model.embed_text("noise")
     if wanted and "speech" in names:
         try:
             transcriber = shared_transcriber(settings.speech_model)
@@ -57,6 +60,7 @@ def prepare(data: Holdings | None, services: Collection[str], settings: Settings
             _log.warning("recordings will be refused: %s", error)  # all else works without it
     if names - {"speech", "text"}:
         warm_up(model if wanted and names & {"features", "exemplars", "worker"} else None)
+    return_freed_memory()
 
 
 @contextmanager
@@ -70,6 +74,7 @@ def keeping_up(data: Holdings, services: Collection[str]) -> Iterator[None]:
         steps: dict[str, Callable[[], None]] = {
             "index": lambda: keep_indexes(data),
             "text": keep_text,
+            "verifier": data.verifier.preload,
         }
         for name, step in steps.items():
             if name in services:

@@ -22,7 +22,7 @@ from snapfind.verification.verify import Query, Reference, verify
 
 
 def warm_up(model: Model | None = None) -> None:
-    """Find a blotchy picture in itself; with a model, load its towers too."""
+    """Find a blotchy picture in itself; with a model, load its image tower too."""
     noise = np.random.default_rng(0).integers(0, 256, (16, 16, 3), np.uint8)
     pixels = cv2.resize(noise, (96, 96), interpolation=cv2.INTER_CUBIC)
     features, generation = extract(np.asarray(pixels, np.uint8), REFERENCE), starter_generation()
@@ -46,6 +46,5 @@ def warm_up(model: Model | None = None) -> None:
     InvertedFile.of([bag], generation.tree.size).existence(bag.words, bag.weights, 1)
     if model:
         model.embed(features.thumbnail)
-        model.embed_text("noise")
     query = Query.of(features, generation.tree.quantize(features.descriptors))
     verify(query, Reference.of(features, generation.tree), Method.PHRASES)

@@ -51,7 +51,8 @@ class Pin:
     change: int
     generation: int
     partitions: int
-    embedded: bool  # whether that generation uses the model
+    embedded: bool = True  # whether that generation uses the model
+    repeats: int = 0  # the images that it was fitted to, beyond each product's first
 
 
 @dataclass
@@ -119,7 +120,8 @@ class Record:
     def pin(self, ledger: Ledger = CATALOG) -> Pin:
         with self.glancing() as connection:
             row = connection.execute(ledger.current).mappings().one()
-        return Pin(row["latest"], row["number"], row["partitions"], row.get("embedded", True))
+        of_catalog = {name: row[name] for name in ("embedded", "repeats") if name in row}
+        return Pin(row["latest"], row["number"], row["partitions"], **of_catalog)
 
     def stamp(self, change: int) -> int | None:
         """What tells this record's change of that number from any other record's."""

@@ -51,7 +51,6 @@ class Reference:
 
     features: Features
     lookup: I64
-    palette: Palette
     inside: Bools  # the thumbnail's pixels that are surely of the product
     corners: F64  # (4, 2) around the product
 
@@ -61,7 +60,6 @@ class Reference:
         return cls(
             features,
             word_lookup(tree.quantize(features.descriptors)),
-            Palette.of(features),
             cv2.erode(product.view(np.uint8), _RIM) > 0,
             extent(product, features.size),
         )
@@ -105,5 +103,5 @@ def verify(query: Query, reference: Reference, method: Method) -> Verification |
         ours.keypoints[inliers[:, QUERY], :SCALE],
         (points + 0.5) / np.array(theirs.size, np.float32),
         corners,
-        likeness(model, points, query.palette, reference.palette, reference.inside),
+        likeness(model, points, query.palette, Palette.of(theirs), reference.inside),
     )

@@ -1,5 +1,7 @@
 """FeaturesService."""
 
+from concurrent.futures import ThreadPoolExecutor
+
 import grpc
 import numpy as np
 
@@ -19,6 +21,7 @@ from snapfind_services.runtime.wire import region_of
 class FeaturesServicer(FeaturesServiceServicer):
     def __init__(self, model: Model) -> None:
         self._model = model
+        self._network = ThreadPoolExecutor(1, "network")  # runs while the caller's thread does SIFT
 
     def Extract(
         self, request: api.ExtractRequest, context: grpc.ServicerContext
@@ -27,13 +30,14 @@ class FeaturesServicer(FeaturesServiceServicer):
             side = reading.SIDE if request.scan else WORKING_SIDE
             picture = decode(request.image, region_of(request), side)
         pixels = shrink(picture.pixels, WORKING_SIDE)
+        embedding = self._network.submit(self._model.embed, pixels) if request.embed else None
         features = extract(pixels, REFERENCE if request.reference else QUERY)
         response = api.ExtractResponse(features=features.to_bytes(), **vars(picture.frame))
         zoom = np.divide(pixels.shape[1], picture.pixels.shape[1])
         for code in reading.read_barcodes(picture.pixels) if request.scan else ():
             response.barcodes.add(gtin=code.gtin, outline=(zoom * code.outline).ravel().tolist())
-        if request.embed:
-            response.embedding = pack_vectors(self._model.embed(pixels))
+        if embedding:
+            response.embedding = pack_vectors(embedding.result())
         if request.square:
             response.square = pack_vectors(squeezed(pixels))
         return response

@@ -10,6 +10,7 @@ from snapfind.catalog.filters import Tags
 from snapfind.catalog.scanning import bearers, has_barcodes
 from snapfind.catalog.searchable import listed
 from snapfind.catalog.wording import words_found
+from snapfind.embedding.metric import HALF_EXPERIENCE
 from snapfind.features.extraction import Features
 from snapfind.index.shortlist import Quota
 from snapfind.recognition import fusion, geometry, places
@@ -66,16 +67,22 @@ class Pipeline:
 
     def extract(self, image: bytes, region: Region | None = None, name: str = "") -> Extracted:
         auto = self.how.method is Method.AUTO
-        scan = auto and has_barcodes(self.record)
+        looks, scan = auto and self.pin.embedded, auto and has_barcodes(self.record)
+        # Where the metric has seen many real photos, looks can overturn almost any print.
+        embed = looks and bool(self.how.text or self.pin.repeats >= HALF_EXPERIENCE)
         with self.watch.stage("extract"):
-            return self.calls.extract(image, region, name=name, scan=scan, square=self._looks)
+            photo = self.calls.extract(
+                image, region, name=name, embed=embed, scan=scan, square=looks and not embed
+            )
+            if embed and self.how.text:
+                self._text = self.calls.embed_text(self.how.text)
+        return photo
 
     def decide(self, photo: Extracted) -> Decision:
-        first = self.contest(photo.features, photo.embedding, may_settle=self._looks)
-        if self._looks and not photo.embedding and (not first.settled or _crowded(first)):
-            with self.watch.stage("embed"):
-                photo = replace(photo, embedding=self.calls.embed(photo.square))
-                self._text = self.calls.embed_text(self.how.text) if self.how.text else b""
+        deferred = bool(photo.square) and self.how.method is Method.AUTO
+        first = self.contest(photo.features, photo.embedding, may_settle=deferred)
+        if deferred and not first.settled:
+            photo = self._embedded(photo)
             first = self.contest(photo.features, photo.embedding, earlier=first)
         if self.how.method is not Method.AUTO:
             return first.decision
@@ -128,8 +135,8 @@ class Pipeline:
                 evidence = fusion.weigh(found, verified, named, size, query.grounding)
             if evidence and query.codes:
                 decision = fusion.decide(evidence, bonus)
-            elif evidence and not how.text:
-                decision = fusion.settled_by_print(evidence, query.grounding)
+            elif evidence:
+                decision = fusion.settled_by_print(evidence)
             settled = decision is not None
             if not decision:
                 decision = (
@@ -139,15 +146,18 @@ class Pipeline:
                 )
             return Contest(decision, photo, verified, evidence, query, tried.union(new), settled)
 
-    @property
-    def _looks(self) -> bool:
-        return self.how.method is Method.AUTO and self.pin.embedded
+    def _embedded(self, photo: Extracted) -> Extracted:
+        if not photo.square:
+            return photo
+        with self.watch.stage("embed"):
+            return replace(photo, embedding=self.calls.embed(photo.square), square=b"")
 
     def _with_other_products(self, first: Contest, whole: Extracted) -> Decision:
         """Find the places that hold a product, then give each a contest without the others."""
-        if not _crowded(first):
+        outline = places.of_product(first.decision)
+        if outline is None or not places.promising(first.verified.values(), outline):
             return first.decision
-        outline, outlines = places.of_product(first.decision), list[F64]()
+        outlines = list[F64]()
         while outline is not None and len(outlines) < places.MOST_PLACES:
             outlines.append(outline)
             rest = self.contest(places.outside(first.photo, outlines).to_bytes()).decision
@@ -161,15 +171,9 @@ class Pipeline:
         found = filter(None, (self.contest(place).decision.match for place in elsewhere))
         others = {match.listed.product_id: match for match in found}
         others.pop(first.decision.candidates[0].listed.product_id, None)  # a second of the same
-        decision = self.contest(main, whole.embedding, frozenset(others)).decision
+        decision = self.contest(main, self._embedded(whole).embedding, frozenset(others)).decision
         return replace(decision, others=list(others.values()))
 
     def _bonus(self, connection: sa.Connection, products: set[str]) -> dict[str, float]:
         found = words_found(connection, products, self.how.text)
         return {product: WORD_WORTH * words for product, words in found.items()}
-
-
-def _crowded(contest: Contest) -> bool:
-    """Whether the photo seems to show a product besides the first."""
-    outline = places.of_product(contest.decision)
-    return outline is not None and places.promising(contest.verified.values(), outline)

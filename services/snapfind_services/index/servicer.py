@@ -39,7 +39,7 @@ class IndexServicer(IndexServiceServicer):
             Quota(frozenset(request.tags), request.references, request.products),
         )
         found, change = self._index.look_up(
-            Pin(request.change, request.generation, request.partitions, bool(request.codes)),
+            Pin(request.change, request.generation, request.partitions),
             request.partition,
             query,
             patience(context),
@@ -54,7 +54,7 @@ class IndexServicer(IndexServiceServicer):
         self, request: LookUpPhotosRequest, context: grpc.ServicerContext
     ) -> LookUpPhotosResponse:
         hits, change = self._photos.look_up(
-            Pin(request.change, request.generation, request.partitions, embedded=True),
+            Pin(request.change, request.generation, request.partitions),
             request.partition,
             collage_method_of(request.method),
             unpack_fields(CollageQuery, request.query),

@@ -17,3 +17,9 @@ def keep_freed_memory() -> None:
         mallopt = ctypes.CDLL(None).mallopt
         mallopt(_MMAP_THRESHOLD, 32 * MEGABYTE)
         mallopt(_TRIM_THRESHOLD, 128 * MEGABYTE)
+
+
+def return_freed_memory() -> None:
+    """Once, after loading: building a network frees some hundred MB that nothing will use again."""
+    if platform.libc_ver()[0] == "glibc":
+        ctypes.CDLL(None).malloc_trim(0)

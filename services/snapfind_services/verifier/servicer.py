@@ -27,7 +27,7 @@ class VerifierServicer(VerifierServiceServicer):
     def Verify(self, request: VerifyRequest, context: grpc.ServicerContext) -> VerifyResponse:
         query = Query.of(Features.from_bytes(request.features), unpack_words(request.words)[1])
         found = self._verifier.verify(
-            request.generation, query, request.references, method_of(request.method)
+            request.generation, query, list(request.references), method_of(request.method)
         )
         return VerifyResponse(
             verifications={name: value.to_bytes() for name, value in found.items()}
