@@ -29,7 +29,7 @@ Known = dict[int, str | None]  # by seed, the name last acknowledged; None once 
 def crash(folder: Path, kills: int, seed: int = 0) -> Counter[str]:
     """How many kills fell in each kind of work. Raises if anything acknowledged is ever amiss."""
     processes, dice = multiprocessing.get_context("forkserver"), random.Random(seed)
-    processes.set_forkserver_preload(["benchmarks.crashes"])
+    processes.set_forkserver_preload(["snapfind_services.assembly", "snapfind.importing.runs"])
     known: Known = {}
     during = Counter[str]()
     for life in range(kills + 1):
@@ -62,7 +62,7 @@ def _live(path: Path, known: Known, seed: float, parent: Connection) -> None:
         _check(data, known)
         parent.send(("nothing", {}))
         for number in itertools.count():
-            work = dice.choices(("import", "edit", "rebuild"), (3, 12, 1))[0]
+            work = dice.choices(("import", "edit", "rebuild"), (2, 300, 0.5))[0]
             seeds = dice.sample(range(PRODUCTS), {"import": 4, "edit": 1, "rebuild": 0}[work])
             names: Known = dict.fromkeys(seeds, f"{seed} {number}")
             parent.send((work, dict.fromkeys(seeds, "")))
@@ -72,7 +72,7 @@ def _live(path: Path, known: Known, seed: float, parent: Connection) -> None:
                 run_rebuild(data, quiet, auto=False)
             elif not _images(data, seeds[0]):
                 names = {}
-            elif dice.random() < 0.3:
+            elif dice.random() < 0.03:
                 data.products.delete(str(seeds[0]))
                 names = dict.fromkeys(seeds)
             else:

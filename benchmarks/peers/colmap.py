@@ -17,8 +17,8 @@ def indexed(images: Sequence[Path], folder: Path) -> Path:
         shutil.rmtree(folder, ignore_errors=True)
         _extract(images, folder, "r")
         _run(folder, "vocab_tree_builder", vocab_tree_path="tree.bin", num_visual_words=WORDS)
-        (folder / "none.txt").write_text("r0.jpg\n")
-        first = {"query_image_list_path": "none.txt", "output_index_path": "index.bin"}
+        (folder / "one.txt").write_text("r0.jpg\n")
+        first = {"query_image_list_path": "one.txt", "output_index_path": "index.bin"}
         _run(folder, "vocab_tree_retriever", vocab_tree_path="tree.bin", **first)
     return folder
 
@@ -33,11 +33,12 @@ def retrieve(catalog: Path, photos: Sequence[Path]) -> tuple[list[int], list[flo
         shutil.copy(catalog / "features.db", folder)
         share = _extract(photos, folder, "q") / len(photos)
         (folder / "queries.txt").write_text("".join(f"q{n}.jpg\n" for n in range(len(photos))))
+        (folder / "catalog.txt").write_text("\n".join(p.name for p in catalog.glob("images/*")))
         told = _run(
             folder,
             "vocab_tree_retriever",
             vocab_tree_path=catalog.absolute() / "index.bin",
-            database_image_list_path=catalog.absolute() / "none.txt",
+            database_image_list_path="catalog.txt",
             query_image_list_path="queries.txt",
             num_images=VERIFIED,
             num_images_after_verification=VERIFIED,

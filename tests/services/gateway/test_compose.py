@@ -12,6 +12,7 @@ from snapfind.data_folder import DataFolder
 from snapfind.demo.scenes import draw_library, draw_scene
 from snapfind.importing.photo_importer import import_photos
 from snapfind.importing.photo_sources import read_photos
+from snapfind.library import index
 from snapfind_services.generated.v1 import compose_pb2 as api
 from snapfind_services.generated.v1.compose_pb2_grpc import ComposeServiceStub
 from snapfind_services.settings import Settings
@@ -235,3 +236,12 @@ def test_the_commands(transcriber, drawn, data, tmp_path):
     (figures,) = json_lines(snapfind("eval", drawn / "photos.csv", drawn / "collages.jsonl", *at))
     assert [row["ndcg"] > 0.7 for row in figures["methods"]] == [True, True]
     assert figures["reranking_bytes"] <= 8192
+
+
+def test_a_large_library_compares_only_the_photos_that_name_a_common_thing(search, monkeypatch):
+    element = {"keyword": "tree", "box": LEFT}
+    scanned = [name for name in ids(search(element)) if "tree" in name]
+    monkeypatch.setattr(index, "SCANNED", 1)
+    monkeypatch.setattr(index, "NAMED_ENOUGH", 6)
+    assert ids(search(element)) == scanned
+    assert ids(search({"keyword": "automobile", "box": LEFT}))[0].startswith("car-")

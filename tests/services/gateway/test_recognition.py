@@ -17,6 +17,7 @@ from snapfind_services.generated.v1.recognition_pb2 import (
     VERDICT_NO_MATCH,
 )
 from tests.support.pictures import add_image, add_product, pack, pack_file, photo_file, saved, scene
+from tests.support.processes import recognize
 
 
 @pytest.fixture(autouse=True, params=["with the model", "without"])
@@ -202,3 +203,12 @@ def test_a_bad_option_is_refused(ask, fields):
     with pytest.raises(grpc.RpcError) as failure:
         ask(photo_file(1), **fields)
     assert failure.value.code() == grpc.StatusCode.INVALID_ARGUMENT
+
+
+def test_the_network_runs_only_if_print_does_not_settle_the_answer(server, samples):
+    def stages(name):
+        answer = recognize(server.http, (samples / f"photos/{name}.jpg").read_bytes(), explain=True)
+        return answer["match"], "embed" in answer["explanation"]["milliseconds"]
+
+    assert stages("brimvale-dark-roast") == ("brimvale-dark-roast", False)
+    assert stages("no-product") == (None, True)

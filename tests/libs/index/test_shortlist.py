@@ -1,0 +1,68 @@
+from collections import Counter
+
+import numpy as np
+from hypothesis import given
+from hypothesis import strategies as st
+
+from snapfind.embedding.layout import WIDTH, unit
+from snapfind.embedding.metric import plain_metric
+from snapfind.index import shortlist as lists
+from snapfind.index.segment import Entry, LiveSegment, Segment
+from snapfind.index.sketches import distances
+from snapfind.index.vectors import Vectors
+
+ODD = frozenset({"odd"})
+
+
+def segment(sizes, vectors=None):
+    """A reference's number is its slot, and every second product is odd."""
+    starts = np.cumsum([0, *sizes]).tolist()
+    entries = tuple(
+        Entry(str(n), ODD if n % 2 else frozenset(), tuple(range(*starts[n : n + 2])), "")
+        for n in range(len(sizes))
+    )
+    return Segment(entries, lists.ProductPostings(None, None, vectors))
+
+
+@given(
+    st.lists(st.lists(st.integers(0, 9), min_size=1, max_size=9), min_size=3, max_size=12),
+    st.integers(0, 2),
+    st.sampled_from([frozenset(), ODD]),
+)
+def test_the_best_scores_are_listed_with_a_few_of_each_product(products, gone, wanted):
+    part, most = LiveSegment(segment(list(map(len, products))), frozenset({gone})), 7
+    scores, taken, expected = np.concatenate(products).astype(float), Counter(), []
+    for slot in np.argsort(-scores, kind="stable"):
+        owner = part.segment.owners[slot]
+        if (scores[slot] or part.size <= most) and owner != gone and (owner % 2 or not wanted):
+            taken[owner] += 1
+            expected += [slot] * (taken[owner] <= lists.REFERENCES_PER_PRODUCT)
+    found = lists.shortlist([part], [scores], None, lists.Quota(wanted, most))
+    assert [hit.reference for hit in found.scored] == expected[:most]
+
+
+def test_sketches_lead_to_the_product_that_a_full_scan_finds(monkeypatch):
+    dice, metric = np.random.default_rng(0), plain_metric()
+    looks = unit(dice.normal(size=(600, 2, 3, WIDTH)).astype(np.float32))
+    nameless = np.zeros(WIDTH, np.float32)
+    vectors = Vectors.joined([Vectors.of_product(metric, pair, nameless) for pair in looks])
+    part = LiveSegment(segment([2] * len(looks), vectors), frozenset({3}))
+
+    def first(product, wanted=frozenset()):
+        noise = unit(np.random.default_rng(product).normal(size=(3, WIDTH)).astype(np.float32))
+        photo = Vectors.of_query(metric, unit(looks[product, 1] + 1.3 * noise), None)
+        return lists.shortlist([part], [np.zeros(1200)], photo, lists.Quota(wanted, 0, 3)).alike[0]
+
+    scanned = [first(product) for product in range(4, 24)]
+    assert [hit.reference for hit in scanned] == [2 * product + 1 for product in range(4, 24)]
+    monkeypatch.setattr(lists, "POOL", 12)
+    assert [first(product) for product in range(4, 24)] == scanned
+    assert part.segment.derived["sketches"].shape == (600, 8)
+    assert first(3).reference // 2 != 3
+    assert first(4, ODD).reference // 2 % 2
+
+
+def test_a_distance_is_a_count_of_bits():
+    sketches = np.random.default_rng(0).integers(0, 2**64, (50, 8), np.uint64)
+    expected = np.bitwise_count(sketches ^ sketches[0]).sum(axis=1)
+    assert distances(sketches, sketches[0]).tolist() == expected.tolist()
