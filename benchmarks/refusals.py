@@ -1,11 +1,14 @@
-"""How long a server takes to refuse input past each limit, and its peak memory by then."""
+"""How long a server, or an import, takes to refuse input past each limit, and its peak memory by then."""
 
 import io
+import os
 import struct
 import tempfile
 import time
 import wave
+import zipfile
 import zlib
+from contextlib import nullcontext
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +18,9 @@ from tabulate import tabulate
 
 from benchmarks.servers import megabytes, serving
 from snapfind import limits
+from snapfind.errors import TooLargeError
+from snapfind.importing.files.archive import open_archive
+from snapfind.importing.sources import read_source
 
 BOX = {"right": 1, "bottom": 1}
 
@@ -49,7 +55,34 @@ def main() -> None:
             spent = 1000 * (time.perf_counter() - start)
             peak = megabytes(server.pid, "VmHWM")
             rows.append([name, answer.status_code, cause in answer.text, spent, peak])
+        for name, (path, cause) in _files_past_limits(Path(folder)).items():
+            start, told = time.perf_counter(), ""
+            try:
+                with open_archive(path) if path.suffix == ".zip" else nullcontext():
+                    read_source(path)
+            except TooLargeError as error:
+                told = str(error)
+            spent, peak = 1000 * (time.perf_counter() - start), megabytes(os.getpid(), "VmHWM")
+            rows.append([name, "import", cause in told, spent, peak])
     print(tabulate(rows, ["limit", "status", "named", "ms", "peak MB"], "github", ".0f"))
+
+
+def _files_past_limits(folder: Path) -> dict[str, tuple[Path, str]]:
+    (folder / "rows.csv").write_text("product_id,name\n" + "a-product,Its name\n" * 1_100_000)
+    with (folder / "bytes.csv").open("wb") as sparse:
+        sparse.truncate(limits.TABLE_BYTES + 1)
+    with zipfile.ZipFile(folder / "bomb.zip", "w", zipfile.ZIP_DEFLATED) as archive:
+        for number in range(60):
+            archive.writestr(f"{number}.jpg", bytes(10 * limits.MEGABYTE))
+    with zipfile.ZipFile(folder / "many.zip", "w") as archive:
+        for number in range(limits.ARCHIVE_MEMBERS + 1):
+            archive.writestr(f"{number}.jpg", b"")
+    return {
+        "table rows": (folder / "rows.csv", "1,048,576"),
+        "table bytes": (folder / "bytes.csv", "512 MB"),
+        "archive expansion": (folder / "bomb.zip", "unpacks to more"),
+        "archive files": (folder / "many.zip", "200,000"),
+    }
 
 
 def _vast_png() -> bytes:

@@ -61,8 +61,10 @@ class Tasks:
             "job": data.jobs.next_of_each_kind(),
             "training": self._outgrown(),
             "exemplars": data.gallery.waiting(),
-            "sweep": [""] * (moment > self._next_sweep),
+            "sweep": [],
         }
+        if moment > self._next_sweep:  # offered once, since any worker may be the one to do it
+            found["sweep"], self._next_sweep = [""], moment + SWEEP_SECONDS
         for kind, subjects in found.items():
             waiting = len(data.jobs.unfinished()) if kind == "job" and subjects else len(subjects)
             metrics.TASKS_WAITING.labels(kind).set(waiting)
@@ -93,7 +95,6 @@ class Tasks:
             if task.kind == "training":
                 self._trainers[task.subject].keep_up(wait=False)
             elif task.kind == "sweep":
-                self._next_sweep = time.monotonic() + SWEEP_SECONDS
                 self._data.images.sweep()
                 self._data.library.photos.sweep()
             elif task.subject in self._data.gallery.waiting():
