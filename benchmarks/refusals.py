@@ -1,4 +1,4 @@
-"""How long a server, or an import, takes to refuse input past each limit, and its peak memory by then."""
+"""How long a server or an import takes to refuse input past each limit, and its peak memory."""
 
 import io
 import os
@@ -55,11 +55,11 @@ def main() -> None:
             spent = 1000 * (time.perf_counter() - start)
             peak = megabytes(server.pid, "VmHWM")
             rows.append([name, answer.status_code, cause in answer.text, spent, peak])
-        for name, (path, cause) in _files_past_limits(Path(folder)).items():
+        for name, (file, cause) in _files_past_limits(Path(folder)).items():
             start, told = time.perf_counter(), ""
             try:
-                with open_archive(path) if path.suffix == ".zip" else nullcontext():
-                    read_source(path)
+                with open_archive(file) if file.suffix == ".zip" else nullcontext():
+                    read_source(file)
             except TooLargeError as error:
                 told = str(error)
             spent, peak = 1000 * (time.perf_counter() - start), megabytes(os.getpid(), "VmHWM")
