@@ -30,7 +30,8 @@ def crowd() -> Source:
         for product, listing in read_source(SETS[name].catalog).listings.items():
             source.listings[f"{name}/{product}"] = replace(listing, product_id=f"{name}/{product}")
     for number, photo in enumerate(read_photos(ROOT / "scenes/photos.csv")[0]):
-        source.listing(f"0/{number}", photo.source).pictures[photo.image] = photo.source
+        listing = source.listing(f"0/{number}", photo.source)
+        listing.origin, listing.pictures = "folder", {photo.image: photo.source}
     return source
 
 

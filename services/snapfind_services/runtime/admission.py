@@ -29,7 +29,8 @@ class Admission(UnaryInterceptor):
     def around(
         self, method: str, behaviour: Behaviour, request: Any, context: grpc.ServicerContext
     ) -> Any:
-        self._enter(min(context.time_remaining() or self._longest, self._longest))
+        left: float | None = context.time_remaining()
+        self._enter(self._longest if left is None else min(left, self._longest))
         try:
             if not context.is_active():  # nobody is waiting for the answer any more
                 raise CallError(grpc.StatusCode.DEADLINE_EXCEEDED, "Deadline Exceeded")
