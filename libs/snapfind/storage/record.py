@@ -52,7 +52,8 @@ class Pin:
     generation: int
     partitions: int
     embedded: bool = True  # whether that generation uses the model
-    repeats: int = 0  # the images that it was fitted to, beyond each product's first
+    references: int = 0  # the images that it was fitted to
+    repeats: int = 0  # those of them beyond each product's first
 
 
 @dataclass
@@ -120,8 +121,8 @@ class Record:
     def pin(self, ledger: Ledger = CATALOG) -> Pin:
         with self.glancing() as connection:
             row = connection.execute(ledger.current).mappings().one()
-        of_catalog = {name: row[name] for name in ("embedded", "repeats") if name in row}
-        return Pin(row["latest"], row["number"], row["partitions"], **of_catalog)
+        fitted = {name: row[name] for name in ("embedded", "references", "repeats") if name in row}
+        return Pin(row["latest"], row["number"], row["partitions"], **fitted)
 
     def stamp(self, change: int) -> int | None:
         """What tells this record's change of that number from any other record's."""

@@ -23,6 +23,8 @@ from snapfind.verification.verify import Verification
 from snapfind_services.gateway.backends import Calls, Extracted, Quantized
 from snapfind_services.generated.v1.recognition_pb2 import Region
 
+# With this share of second pictures, print seldom settles a query, so the network starts at once.
+PHOTOGRAPHED = 0.8
 WORD_WORTH = 3.0  # log-odds, for each word of a query's text that a product has
 ALIKE_WITH_TEXT = 40  # the text may be about a product that the photo ranks low
 
@@ -68,8 +70,8 @@ class Pipeline:
     def extract(self, image: bytes, region: Region | None = None, name: str = "") -> Extracted:
         auto = self.how.method is Method.AUTO
         looks, scan = auto and self.pin.embedded, auto and has_barcodes(self.record)
-        # Where the metric has seen many real photos, looks can overturn almost any print.
-        embed = looks and bool(self.how.text or self.pin.repeats >= HALF_EXPERIENCE)
+        photographed = self.pin.repeats > max(HALF_EXPERIENCE, PHOTOGRAPHED * self.pin.references)
+        embed = looks and bool(self.how.text or photographed)
         with self.watch.stage("extract"):
             photo = self.calls.extract(
                 image, region, name=name, embed=embed, scan=scan, square=looks and not embed
@@ -136,7 +138,7 @@ class Pipeline:
             if evidence and query.codes:
                 decision = fusion.decide(evidence, bonus)
             elif evidence:
-                decision = fusion.settled_by_print(evidence)
+                decision = fusion.settled_by_print(evidence, query.grounding)
             settled = decision is not None
             if not decision:
                 decision = (
