@@ -14,6 +14,7 @@ import sqlalchemy as sa
 from PIL import Image
 
 from snapfind.catalog.pictured import Pictured
+from snapfind.catalog.storefront import CONFIRMED
 from snapfind.errors import NotFoundError
 from snapfind.holdings import Holdings
 from snapfind.imaging.decoding import FORMATS
@@ -40,7 +41,9 @@ def export(data: Holdings, folder: Path, progress: Progress) -> dict[str, int]:
     with data.record.reading() as connection, progress("Exporting", total) as advance:
 
         def rows(table: sa.Table) -> Iterable[Row]:
-            ordered = sa.select(table).order_by(*table.primary_key)
+            # Images in the order of their arrival, since a product's first is its picture.
+            order = [table.c.change] if "change" in table.c else table.primary_key
+            ordered = sa.select(table).order_by(*order)
             return connection.execute(ordered, execution_options={"yield_per": 1_000}).mappings()
 
         def with_files(kind: Pictured[Any]) -> Iterator[Row]:
@@ -84,7 +87,8 @@ def _save_image(kind: Pictured[Any], row: Row, folder: Path) -> str | None:
         return None
     encoding = Image.open(io.BytesIO(file), formats=FORMATS).format or ""
     suffix = {"JPEG": "jpg", "MPO": "jpg", "HEIF": "heic"}.get(encoding, encoding.lower())
-    name = f"{kind.table.name}/{row['sha256'][:32]}.{suffix}"
+    mark = CONFIRMED if row.get("reference_image_id", "").startswith(CONFIRMED) else ""
+    name = f"{kind.table.name}/{mark}{row['sha256'][:32]}.{suffix}"
     (folder / name).parent.mkdir(exist_ok=True)
     (folder / name).write_bytes(file)
     return name

@@ -128,7 +128,8 @@ def _require_empty(connection: sa.Connection) -> None:
 def _copy_rows(reading: sa.Connection, write: Write) -> None:
     """The target's own log goes on, so that its running indexes follow the copy like any write."""
     for table, logged in _TABLES.items():
-        for batch in reading.execute(sa.select(table)).mappings().partitions(BATCH):
+        listed = sa.select(table).order_by(table.c.change) if logged else sa.select(table)
+        for batch in reading.execute(listed).mappings().partitions(BATCH):
             rows = [dict(row) for row in batch]
             if logged:
                 for row in rows:

@@ -3,6 +3,7 @@ from contextlib import nullcontext
 
 import pytest
 
+from snapfind.catalog.storefront import shown_reference
 from snapfind.data_folder import DataFolder
 from snapfind.exporting import export
 from snapfind.importing.photo_sources import read_photos
@@ -94,3 +95,16 @@ def test_the_command_exports_into_a_new_folder_only(data, tmp_path):
     line = ("export", tmp_path / "out", "--json", "--data", data.path)
     assert json_lines(snapfind(*line))[0]["products"] == 2
     assert "already there" in snapfind(*line, status=1).stdout
+
+
+def test_a_products_picture_stays_the_same_and_is_never_a_shoppers_photo(data, tmp_path):
+    data.products.create({"product_id": "a", "name": "A"})
+    for seed, name in enumerate(("confirmed-1", "z", "b")):
+        add_image(data, "a", pack_file(seed), reference_image_id=name)
+    (out := tmp_path / "out").mkdir()
+    export(data, out, quiet)
+    with DataFolder(tmp_path / "again") as again:
+        run_import(again, read_source(out), quiet, auto=False)
+        with again.record.reading() as connection:
+            shown = shown_reference(connection, again.products.get("a"))
+        assert again.images.blobs.image(shown) == pack_file(1)

@@ -47,8 +47,8 @@ def _described(image):
     return picture.frame, extract(picture.pixels, REFERENCE).to_bytes()
 
 
-def add_image(data, product_id, image):
-    staged = data.images.stage({"product_id": product_id}, image, *_described(image))
+def add_image(data, product_id, image, **fields):
+    staged = data.images.stage({"product_id": product_id, **fields}, image, *_described(image))
     return data.images.add(staged)
 
 

@@ -10,6 +10,7 @@ import sqlalchemy as sa
 
 from snapfind import limits
 from snapfind.catalog.models import ReferenceImage
+from snapfind.catalog.storefront import CONFIRMED
 from snapfind.embedding.layout import pack_vectors
 from snapfind.errors import AlreadyExistsError, SnapfindError
 from snapfind.features.extraction import REFERENCE, extract
@@ -132,6 +133,8 @@ def _find(data: Holdings, fetcher: Fetcher, one: _Wanted, *, embed: bool, dry_ru
     name = one.image.name.partition("?")[0] if one.image.is_remote else one.image.name
     title = PurePath(name).name.encode(errors="replace").decode()[: limits.LINE_LENGTH]
     fields = {"product_id": listing.product_id, "title": title}
+    if title.startswith(CONFIRMED):  # a shopper's photo, exported; it must stay hidden from others
+        fields["reference_image_id"] = f"{CONFIRMED}{provenance.sha256[:16]}"
     return _Found(provenance, data.images.stage(fields, image, picture.frame, features, embedding))
 
 
