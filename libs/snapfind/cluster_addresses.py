@@ -22,11 +22,11 @@ class ClusterAddresses(BaseModel):
 
     @property
     def redis_nodes(self) -> list[str]:
-        return _listed(self.redis_url)
+        return _nodes(self.redis_url)
 
     @property
     def search_nodes(self) -> list[str]:
-        return _listed(self.search_url)
+        return _nodes(self.search_url)
 
     @model_validator(mode="after")
     def _all_or_nothing(self) -> Self:
@@ -35,5 +35,10 @@ class ClusterAddresses(BaseModel):
         return self
 
 
-def _listed(urls: SecretStr | None) -> list[str]:
-    return [url.strip() for url in urls.get_secret_value().split(",")] if urls else []
+def listed(text: str) -> list[str]:
+    """The items of a setting that has commas between them."""
+    return [item.strip() for item in text.split(",")]
+
+
+def _nodes(urls: SecretStr | None) -> list[str]:
+    return listed(urls.get_secret_value()) if urls else []

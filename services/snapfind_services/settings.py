@@ -17,15 +17,11 @@ from pydantic import (
 )
 from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 
-from snapfind.cluster_addresses import ClusterAddresses
+from snapfind.cluster_addresses import ClusterAddresses, listed
 from snapfind.errors import InvalidInputError
 from snapfind.parallel import CORES
 
 BACKENDS = ("features", "quantizer", "index", "verifier", "speech", "exemplars", "text")
-
-
-def _listed(text: str) -> list[str]:
-    return [item.strip() for item in text.split(",")]
 
 
 class Settings(BaseSettings, ClusterAddresses):
@@ -61,7 +57,7 @@ class Settings(BaseSettings, ClusterAddresses):
     client_rate: NonNegativeInt = 6_000
     key_rate: NonNegativeInt = 600_000
     # Whose X-Forwarded-For is believed.
-    trusted_proxies: Annotated[list[IPvAnyNetwork], NoDecode, BeforeValidator(_listed)] = Field(
+    trusted_proxies: Annotated[list[IPvAnyNetwork], NoDecode, BeforeValidator(listed)] = Field(
         "127.0.0.0/8,::1",
         validate_default=True,
     )
