@@ -1,17 +1,18 @@
-"""Import and look-up against SIFT alone."""
+"""Import and look-up against OpenCV's SIFT alone."""
 
 import subprocess
 import tempfile
 from pathlib import Path
 from statistics import median
 
+import cv2
 import typer
 
 from benchmarks.datasets import SETS
 from benchmarks.servers import COMMAND, seconds
+from snapfind.arrays import U8
 from snapfind.data_folder import DataFolder
 from snapfind.features.extraction import QUERY, REFERENCE
-from snapfind.features.sift import sift
 from snapfind.imaging.decoding import decode
 from snapfind.importing.sources import read_source
 from snapfind.parallel import parallel_map
@@ -38,7 +39,7 @@ def main() -> None:
     ]
     pictures = [decode(path.read_bytes()).pixels for path in paths]
     alone = seconds(
-        lambda: list(parallel_map(lambda pixels: sift(pixels, REFERENCE.keypoints), pictures))
+        lambda: list(parallel_map(lambda pixels: _sift(pixels, REFERENCE.keypoints), pictures))
     )
     with tempfile.TemporaryDirectory() as folder:
         whole = seconds(
@@ -58,7 +59,7 @@ def main() -> None:
                 )
                 stages, pixels = recognize(request).explanation.milliseconds, decode(image).pixels
                 return stages["quantize"] + stages["look_up"], 1000 * seconds(
-                    lambda: sift(pixels, QUERY.keypoints)
+                    lambda: _sift(pixels, QUERY.keypoints)
                 )
 
             ours, theirs = map(
@@ -66,6 +67,11 @@ def main() -> None:
                 zip(*(times(q.image.read_bytes()) for q in GROCERY.queries[::4]), strict=True),
             )
     print(f"quantize and look up {ours:.1f} ms, SIFT {theirs:.1f} ms: {ours / theirs:.2f}x")
+
+
+def _sift(pixels: U8, most: int) -> object:
+    detector = cv2.SIFT.create(most, contrastThreshold=0.01)
+    return detector.detectAndCompute(cv2.cvtColor(pixels, cv2.COLOR_RGB2GRAY), None)
 
 
 if __name__ == "__main__":

@@ -110,7 +110,7 @@ def _ask(data: DataFolder, photos: Labelled) -> list[Case]:
     def ask(pair: tuple[Extracted, str]) -> Case | None:
         photo, product = pair
         query = Pipeline.start(data.record, gateway.backends.calls(), Search())
-        evidence = query.contest(photo.features, photo.embedding).evidence
+        evidence = query.search(photo.unpacked, photo.embedding).evidence
         if not evidence:
             return None
         return Case(

@@ -22,8 +22,9 @@ from snapfind.index.phrase_postings import PhrasePostings, intersect
 from snapfind.index.segment import LiveSegment, merge_segments
 from snapfind.index.shortlist import ProductPostings
 from snapfind.index.snapshots import Snapshot
-from snapfind.phrases.candidates import QUERY_ALTERNATIVES, WORD_BITS, Phrases, phrase_candidates
+from snapfind.phrases.candidates import WORD_BITS, Phrases, query_phrases
 from snapfind.phrases.layout import LAYOUT_BITS
+from snapfind.vocabulary.tree import QUERY_PATHS
 from snapfind_services.cluster.stack import settings_of
 from snapfind_services.cluster.stores import running_stores, temporary_folder
 
@@ -41,8 +42,7 @@ def main(cache: Path) -> None:
             extract(decode(q.image.read_bytes()).pixels, QUERY) for q in grocery.queries[::25]
         )
         queries = [
-            phrase_candidates(p.keypoints, tree.quantize(p.descriptors, QUERY_ALTERNATIVES))
-            for p in photos
+            query_phrases(p.keypoints, tree.quantize(p.descriptors, QUERY_PATHS)) for p in photos
         ]
     dropped = frozenset(n for n in range(len(whole.entries)) if n % 10)
     rows: list[list[Any]] = []

@@ -12,7 +12,7 @@ from snapfind.imaging.quality import Flaw, flaw
 from snapfind.storage.packing import pack, unpack
 
 # Raise it when extraction changes: stored features of another version are extracted again.
-FORMAT = 1
+FORMAT = 2
 
 
 @dataclass(frozen=True)
@@ -21,11 +21,14 @@ class Detail:
 
     keypoints: int
     thumbnail_side: int
+    side: int  # that SIFT works at; trades time for a product that is small in the photo
 
 
 # A product fills its reference image but only part of a query, which therefore keeps more.
-REFERENCE = Detail(keypoints=1000, thumbnail_side=64)
-QUERY = Detail(keypoints=1500, thumbnail_side=128)
+REFERENCE = Detail(keypoints=1000, thumbnail_side=64, side=720)
+QUERY = Detail(keypoints=1500, thumbnail_side=128, side=1024)
+# Under half of the time, and enough for a product that fills half of the photo.
+GLANCE = replace(QUERY, side=480)
 
 
 @dataclass(frozen=True)
@@ -63,5 +66,8 @@ def extract(pixels: U8, detail: Detail) -> Features:
     """Features of (height, width, 3) sRGB pixels."""
     thumbnail = resize(pixels, detail.thumbnail_side)
     return Features(
-        *sift(pixels, detail.keypoints), thumbnail, (pixels.shape[1], pixels.shape[0]), flaw(pixels)
+        *sift(pixels, detail.keypoints, detail.side),
+        thumbnail,
+        (pixels.shape[1], pixels.shape[0]),
+        flaw(pixels),
     )

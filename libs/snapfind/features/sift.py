@@ -1,28 +1,50 @@
-"""SIFT keypoints with RootSIFT descriptors."""
+"""SIFT keypoints with RootSIFT descriptors.
+
+OpenCV's SIFT orients every peak before it keeps the strongest, and describes each pixel by pixel.
+This finds the same keypoints in a fraction of the time.
+"""
 
 import cv2
 import numpy as np
 
-from snapfind.arrays import U8
+from snapfind.arrays import F32, U8
+from snapfind.features.description import described, oriented
+from snapfind.features.extrema import extrema
 from snapfind.features.grid import reading_order
-from snapfind.features.keypoints import DIMENSIONS, RESPONSE, Descriptors, Keypoints
-
-# A quarter of OpenCV's default, so that dim photos have keypoints. Only the strongest are kept,
-# so contrasty photos do not change; they pay a little time for the weak ones found on the way.
-CONTRAST_THRESHOLD = 0.01
+from snapfind.features.keypoints import ANGLE, DIMENSIONS, RESPONSE, SCALE, Descriptors, Keypoints
+from snapfind.features.scale_space import octaves
 
 
-def sift(pixels: U8, most: int) -> tuple[Keypoints, Descriptors]:
-    """The `most` strongest keypoints of (height, width, 3) RGB pixels."""
-    detector = cv2.SIFT.create(most, contrastThreshold=CONTRAST_THRESHOLD)
-    found, histograms = detector.detectAndCompute(cv2.cvtColor(pixels, cv2.COLOR_RGB2GRAY), None)
-    if not found:
+def sift(pixels: U8, most: int, side: int) -> tuple[Keypoints, Descriptors]:
+    """The `most` strongest keypoints of (height, width, 3) RGB pixels.
+
+    Lowe doubles an image first. Here it is enlarged no further than to `side` pixels.
+    """
+    zoom = min(max(side / max(pixels.shape[:2]), 1), 2)
+    grey = np.asarray(cv2.cvtColor(pixels, cv2.COLOR_RGB2GRAY), np.uint8)
+    pyramid = list(octaves(grey, zoom))
+    if not pyramid:
         return np.empty((0, 5), np.float32), np.empty((0, DIMENSIONS), np.uint8)
-    keypoints = np.array([(*k.pt, k.size, k.angle, k.response) for k in found], np.float32)
-    keypoints *= np.array([1, 1, 0.5, np.pi / 180, 1], np.float32)  # a size is twice the scale
-    # OpenCV keeps every tie for last place, and its order depends on its threads.
-    kept = np.lexsort((*keypoints.T[:RESPONSE], -keypoints[:, RESPONSE]))[:most]
-    kept = kept[reading_order(keypoints[kept])]
-    shares = np.asarray(histograms, np.float32)[kept]
-    shares /= np.maximum(shares.sum(axis=1, keepdims=True), 1)
-    return keypoints[kept], np.minimum(512 * np.sqrt(shares) + 0.5, 255).astype(np.uint8)
+    peaks = _strongest([_distinct(extrema(levels)) for levels in pyramid], most)
+    found = _strongest(list(map(oriented, pyramid, peaks)), most)
+    descriptors = np.concatenate(list(map(described, pyramid, found)))
+    for octave, part in enumerate(found):
+        part[:, :ANGLE] *= 2**octave / zoom
+    keypoints = np.concatenate(found)
+    keypoints[:, :SCALE] += (1 / zoom - 1) / 2  # where enlarging puts the first pixel's centre
+    order = reading_order(keypoints)
+    return keypoints[order], descriptors[order]
+
+
+def _distinct(peaks: F32) -> F32:
+    """Two samples can lead to one peak."""
+    places = np.ascontiguousarray(peaks[:, :SCALE]).view(np.int64)
+    return peaks[np.sort(np.unique(places, return_index=True)[1])]
+
+
+def _strongest(parts: list[Keypoints], most: int) -> list[Keypoints]:
+    responses = np.concatenate([part[:, RESPONSE] for part in parts])
+    kept = np.zeros(len(responses), np.bool_)
+    kept[np.argsort(-responses, kind="stable")[:most]] = True
+    masks = np.split(kept, np.cumsum([len(part) for part in parts[:-1]], dtype=int))
+    return [part[mask] for part, mask in zip(parts, masks, strict=True)]

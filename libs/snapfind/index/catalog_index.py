@@ -23,7 +23,7 @@ from snapfind.index.shortlist import ProductPostings, Quota, Shortlist, shortlis
 from snapfind.index.snapshot_files import SnapshotFiles
 from snapfind.index.vectors import Vectors
 from snapfind.index.word_postings import WordPostings
-from snapfind.phrases.candidates import QUERY_ALTERNATIVES, Phrases, phrase_candidates
+from snapfind.phrases.candidates import Phrases, query_phrases
 from snapfind.recognition.method import Method
 from snapfind.storage.originals import surviving
 from snapfind.storage.record import Pin, Record
@@ -87,10 +87,7 @@ class CatalogIndex(FollowedIndex[Generation, Described, ProductPostings]):
         elif query.method is Method.WORDS:
             scores = [p.segment.postings.words.cosines(query.words[1][:, 0], idf) for p in parts]
         else:
-            keypoints, words = query.words
-            phrases = phrase_candidates(
-                keypoints, np.ascontiguousarray(words[:, :QUERY_ALTERNATIVES])
-            )
+            phrases = query_phrases(*query.words)
             scores = intersect(phrases, [(p.segment.postings.phrases, p.live) for p in parts])
         return shortlist(parts, scores, query.vectors, query.quota), partition.applied
 

@@ -17,8 +17,8 @@ SCALE_RATIO = 2.5
 NEAREST = 0.5
 # Bounds the work on dense patterns; photos average 5.
 MOST_NEIGHBOURS = 64
-# A query pairs up this many words of each keypoint. Its phrases grow with the square.
-QUERY_ALTERNATIVES = 2
+# A query pairs up two words of each keypoint, or three if that makes no more phrases than this.
+QUERY_PHRASES = 40_000
 
 WORD_BITS = 17  # holds the 10^5 words of a full tree
 WORD_MASK = (1 << WORD_BITS) - 1
@@ -39,6 +39,13 @@ class Phrases:
 def phrase_candidates(keypoints: Keypoints, words: Words, reach: float = REACH) -> Phrases:
     """Pair each word with those within `reach` scales of it; (n, a) words give a² a pair."""
     return Phrases(*_phrases(keypoints, words, _neighbours(keypoints, reach)))
+
+
+def query_phrases(keypoints: Keypoints, words: Words) -> Phrases:
+    """With the nearest few of each keypoint's words, since noise often changes the first."""
+    pairs = _neighbours(keypoints, REACH)
+    alternatives = 3 if 9 * len(pairs) <= QUERY_PHRASES else 2
+    return Phrases(*_phrases(keypoints, np.ascontiguousarray(words[:, :alternatives]), pairs))
 
 
 @kernel

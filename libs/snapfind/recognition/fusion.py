@@ -27,9 +27,9 @@ BY_LOOKS = np.array(
 )
 BY_PRINT = np.array([3.5, -3.7, 0.0, 12.4, 5.4, 15.7, 0.0, -14.5, -1.4, 1.4, -30.1, -7.1])
 
-# Log-odds by print alone past which the network is not run: of the first product against the next,
-# with more where looks are worth more, and of its being there. They trade time for look-alikes.
-SURE_LEAD, SURE_LEAD_EXPERIENCED, SURE_PRINT = 6.0, 2.0, 3.0
+# Log-odds by print alone past which a glance is enough: of the first product against the next,
+# and of its being there. They trade time for look-alikes.
+SURE_LEAD, SURE_PRINT = 6.0, 2.5
 CHANCE_GEOMETRY = 8.0  # the merit by geometry.WHICH that unrelated images can reach
 _AIMED = 0.2  # of a photo's side: how far from its centre the product that was aimed at may be
 _SHARPNESS = 15.0  # about what WHICH makes of a similarity
@@ -140,14 +140,11 @@ def decide(evidence: Evidence, bonus: Mapping[str, float] = geometry.NO_BONUS) -
     )
 
 
-def settled_by_print(evidence: Evidence, grounding: Grounding) -> Decision | None:
-    """From evidence without looks: the decision, unless looks could still change it."""
+def settled_by_print(evidence: Evidence) -> bool:
+    """Of evidence without looks: whether it is so strong that looks could not change it."""
     first, *others = np.argsort(-(merits := evidence.which @ WHICH))
     lead = merits[first] - merits[others].max(initial=0)
-    needed = SURE_LEAD + SURE_LEAD_EXPERIENCED * grounding.experience**2
-    if lead < needed or evidence.by_print[first] @ BY_PRINT < SURE_PRINT:
-        return None
-    return decide(evidence)
+    return bool(lead >= SURE_LEAD and evidence.by_print[first] @ BY_PRINT >= SURE_PRINT)
 
 
 def presence(by_looks: F64, by_print: F64) -> F64:

@@ -1,7 +1,7 @@
 """Running labelled queries, one at a time, so that the times are latencies."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import grpc
@@ -12,6 +12,7 @@ from snapfind.evaluation.queries import LabelledQuery
 from snapfind.imaging.decoding import read_image_file
 from snapfind.recognition.geometry import SHORTLIST
 from snapfind.recognition.method import Method
+from snapfind.recognition.stopwatch import Stopwatch
 from snapfind_services.assembly import Gateway
 from snapfind_services.gateway.pipeline import Pipeline, Search
 from snapfind_services.runtime.status import status_of
@@ -49,7 +50,7 @@ def evaluate(
 def run(
     gateway: Gateway, queries: Sequence[LabelledQuery], ways: Sequence[Search], advance: Advance
 ) -> list[list[Trial]]:
-    """The trials of each way. A photo is extracted once, by the first, and only that is timed."""
+    """The trials of each way. All but the first take no glance, and their extraction is untimed."""
     columns: list[list[Trial]] = [[] for _ in ways]
     for query in queries:
         pipelines = [Pipeline.start(gateway.data.record, gateway.backends.calls(), w) for w in ways]
@@ -58,7 +59,11 @@ def run(
         except (SnapfindError, grpc.RpcError) as error:
             trials = [Trial(query, error=status_of(error)[1])] * len(ways)
         else:
-            trials = [Trial.of(query, p.decide(photo), p.watch.milliseconds) for p in pipelines]
+            first, *others = pipelines
+            trials = [Trial.of(query, first.decide(photo), first.watch.milliseconds)]
+            if others:
+                photo = replace(others[0], watch=Stopwatch()).examine(photo)
+                trials += [Trial.of(query, p.decide(photo), p.watch.milliseconds) for p in others]
         for column, trial in zip(columns, trials, strict=True):
             column.append(trial)
         advance()

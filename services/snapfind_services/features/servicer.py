@@ -5,17 +5,20 @@ from concurrent.futures import ThreadPoolExecutor
 import grpc
 import numpy as np
 
+from snapfind.arrays import U8
 from snapfind.barcodes import reading
-from snapfind.embedding.layout import pack_vectors, squeezed, unpack_vectors
+from snapfind.embedding.layout import pack_vectors, unpack_vectors
 from snapfind.embedding.model import Model
 from snapfind.errors import naming
-from snapfind.features.extraction import QUERY, REFERENCE, extract
+from snapfind.features.extraction import GLANCE, QUERY, REFERENCE, Detail, extract
 from snapfind.imaging.decoding import WORKING_SIDE, decode, shrink
 from snapfind.library.blobs import packed
 from snapfind.library.features import describe, describe_pieces
 from snapfind_services.generated.internal.v1 import features_pb2 as api
 from snapfind_services.generated.internal.v1.features_pb2_grpc import FeaturesServiceServicer
 from snapfind_services.runtime.wire import region_of
+
+_DETAILS = {api.DETAIL_REFERENCE: REFERENCE, api.DETAIL_GLANCE: GLANCE, api.DETAIL_NONE: None}
 
 
 class FeaturesServicer(FeaturesServiceServicer):
@@ -30,21 +33,24 @@ class FeaturesServicer(FeaturesServiceServicer):
             side = reading.SIDE if request.scan else WORKING_SIDE
             picture = decode(request.image, region_of(request), side)
         pixels = shrink(picture.pixels, WORKING_SIDE)
-        embedding = self._network.submit(self._model.embed, pixels) if request.embed else None
-        features = extract(pixels, REFERENCE if request.reference else QUERY)
-        response = api.ExtractResponse(features=features.to_bytes(), **vars(picture.frame))
+        detail = _DETAILS.get(request.detail, QUERY)
+        features, embedding = self._described(pixels, detail, embed=request.embed)
+        response = api.ExtractResponse(
+            features=features, embedding=embedding, **vars(picture.frame)
+        )
         zoom = np.divide(pixels.shape[1], picture.pixels.shape[1])
         for code in reading.read_barcodes(picture.pixels) if request.scan else ():
             response.barcodes.add(gtin=code.gtin, outline=(zoom * code.outline).ravel().tolist())
-        if embedding:
-            response.embedding = pack_vectors(embedding.result())
-        if request.square:
-            response.square = pack_vectors(squeezed(pixels))
+        if detail is GLANCE:
+            response.pixels = pack_vectors(pixels)
         return response
 
-    def Embed(self, request: api.EmbedRequest, context: grpc.ServicerContext) -> api.EmbedResponse:
-        pixels = np.asarray(unpack_vectors(request.square), np.uint8)
-        return api.EmbedResponse(embedding=pack_vectors(self._model.embed(pixels)))
+    def Examine(
+        self, request: api.ExamineRequest, context: grpc.ServicerContext
+    ) -> api.ExamineResponse:
+        pixels = np.asarray(unpack_vectors(request.pixels), np.uint8)
+        features, embedding = self._described(pixels, QUERY, embed=request.embed)
+        return api.ExamineResponse(features=features, embedding=embedding)
 
     def EmbedText(
         self, request: api.EmbedTextRequest, context: grpc.ServicerContext
@@ -64,3 +70,9 @@ class FeaturesServicer(FeaturesServiceServicer):
         else:
             likeness, patches = describe_pieces(picture.pixels).to_bytes(), b""
         return api.DescribeResponse(likeness=likeness, patch_map=patches, **vars(picture.frame))
+
+    def _described(self, pixels: U8, detail: Detail | None, *, embed: bool) -> tuple[bytes, bytes]:
+        """The features and the embedding, either empty if it is not wanted."""
+        embedding = self._network.submit(self._model.embed, pixels) if embed else None
+        features = extract(pixels, detail).to_bytes() if detail else b""
+        return features, pack_vectors(embedding.result()) if embedding else b""

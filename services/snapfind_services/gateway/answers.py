@@ -1,7 +1,6 @@
 """A decision, as the API tells it."""
 
 from snapfind.arrays import F32, F64
-from snapfind.features.extraction import Features
 from snapfind.recognition.decision import Candidate, Decision
 from snapfind_services.gateway.backends import Extracted
 from snapfind_services.gateway.pipeline import Pipeline
@@ -12,7 +11,7 @@ def answer(
     query: Pipeline, photo: Extracted, decision: Decision, most: int, *, explain: bool
 ) -> api.RecognizeResponse:
     """All of the response but the card."""
-    features, frame = Features.from_bytes(photo.features), photo.frame
+    features, frame = photo.unpacked, photo.frame
 
     def in_photo(points: F32 | F64) -> list[api.Point]:
         return _points(frame.to_photo(points.astype(float), features.size).round(1))

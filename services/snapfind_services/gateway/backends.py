@@ -2,13 +2,15 @@
 
 import time
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 
 import grpc
 import numpy as np
 
 from snapfind.barcodes.reading import Barcode
 from snapfind.embedding.metric import Grounding
+from snapfind.features.extraction import Features
 from snapfind.imaging.decoding import Frame
 from snapfind.index.shortlist import Hit, Quota, Shortlist
 from snapfind.parallel import fan_out
@@ -18,8 +20,10 @@ from snapfind.verification.verify import Verification
 from snapfind_services.generated.internal.v1 import index_pb2
 from snapfind_services.generated.internal.v1.exemplars_pb2_grpc import ExemplarsServiceStub
 from snapfind_services.generated.internal.v1.features_pb2 import (
-    EmbedRequest,
+    DETAIL_QUERY,
+    Detail,
     EmbedTextRequest,
+    ExamineRequest,
     ExtractRequest,
 )
 from snapfind_services.generated.internal.v1.features_pb2_grpc import FeaturesServiceStub
@@ -41,7 +45,11 @@ class Extracted:
     frame: Frame
     embedding: bytes  # empty unless it was asked for
     barcodes: list[Barcode]
-    square: bytes = b""  # what `embed` takes, if it was asked for
+    pixels: bytes = b""  # what `examine` takes, after a glance
+
+    @cached_property
+    def unpacked(self) -> Features:
+        return Features.from_bytes(self.features)
 
 
 @dataclass(frozen=True)
@@ -96,20 +104,18 @@ class Calls:
         image: bytes,
         region: Region | None = None,
         *,
-        reference: bool = False,
+        detail: Detail.ValueType = DETAIL_QUERY,
         name: str = "",
         embed: bool = False,
         scan: bool = False,
-        square: bool = False,
     ) -> Extracted:
         request = ExtractRequest(
             image=image,
             region=region,
-            reference=reference,
+            detail=detail,
             name=name,
             embed=embed,
             scan=scan,
-            square=square,
         )
         response = self.backends.features.Extract(request, self.left())
         return Extracted(
@@ -117,11 +123,13 @@ class Calls:
             frame_of(response),
             response.embedding,
             [Barcode(code.gtin, np.reshape(code.outline, (4, 2))) for code in response.barcodes],
-            response.square,
+            response.pixels,
         )
 
-    def embed(self, square: bytes) -> bytes:
-        return self.backends.features.Embed(EmbedRequest(square=square), self.left()).embedding
+    def examine(self, photo: Extracted, *, embed: bool) -> Extracted:
+        request = ExamineRequest(pixels=photo.pixels, embed=embed)
+        response = self.backends.features.Examine(request, self.left())
+        return replace(photo, features=response.features, embedding=response.embedding, pixels=b"")
 
     def embed_text(self, text: str) -> bytes:
         return self.backends.features.EmbedText(EmbedTextRequest(text=text), self.left()).embedding

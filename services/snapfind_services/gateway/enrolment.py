@@ -13,7 +13,6 @@ from snapfind.catalog.pictured import sha256
 from snapfind.catalog.searchable import Listed, listed
 from snapfind.catalog.storefront import CONFIRMED
 from snapfind.errors import NotFoundError
-from snapfind.features.extraction import Features
 from snapfind.holdings import Holdings
 from snapfind.imaging.decoding import decode
 from snapfind.imaging.encoding import encode_jpeg
@@ -23,6 +22,7 @@ from snapfind.parallel import parallel_map
 from snapfind.recognition import geometry
 from snapfind.recognition.method import Method
 from snapfind_services.gateway.backends import Calls
+from snapfind_services.generated.internal.v1.features_pb2 import DETAIL_REFERENCE
 from snapfind_services.generated.v1.catalog_pb2 import ConfirmPhotoRequest
 from snapfind_services.runtime.wire import region_of
 
@@ -38,7 +38,7 @@ class Enrolment:
 
     def add(self, fields: Fields, image: bytes, name: str) -> ReferenceImage:
         embed = self.data.record.pin().embedded
-        found = self.calls.extract(image, reference=True, name=name, embed=embed)
+        found = self.calls.extract(image, detail=DETAIL_REFERENCE, name=name, embed=embed)
         images = self.data.images
         return images.add(images.stage(fields, image, found.frame, found.features, found.embedding))
 
@@ -91,6 +91,6 @@ class Enrolment:
         if not match or match.outline is None:
             return None
         frame = photo.frame
-        corners = frame.to_photo(match.outline, Features.from_bytes(photo.features).size)
+        corners = frame.to_photo(match.outline, photo.unpacked.size)
         box = np.array([corners.min(axis=0), corners.max(axis=0)]) / (frame.width, frame.height)
         return Region(*np.clip(box + np.array([[-MARGIN], [MARGIN]]), 0, 1).ravel().tolist())

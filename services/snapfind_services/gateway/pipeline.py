@@ -1,6 +1,5 @@
-"""A recognition query: extract, quantize, look up, verify, decide; by print, then with looks."""
+"""A recognition query: extract, quantize, look up, verify, decide; at a glance, then closely."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
 import sqlalchemy as sa
@@ -15,15 +14,16 @@ from snapfind.features.extraction import Features
 from snapfind.index.shortlist import Quota
 from snapfind.recognition import fusion, geometry, places
 from snapfind.recognition.decision import MATCH_SCORE, Decision
+from snapfind.recognition.findings import Findings, contenders
 from snapfind.recognition.method import Method
 from snapfind.recognition.scanned import Scan, with_barcodes
 from snapfind.recognition.stopwatch import Stopwatch
 from snapfind.storage.record import Pin, Record
-from snapfind.verification.verify import Verification
-from snapfind_services.gateway.backends import Calls, Extracted, Quantized
+from snapfind_services.gateway.backends import Calls, Extracted
+from snapfind_services.generated.internal.v1.features_pb2 import DETAIL_GLANCE, DETAIL_QUERY
 from snapfind_services.generated.v1.recognition_pb2 import Region
 
-# With this share of second pictures, print seldom settles a query, so the network starts at once.
+# With this share of second pictures, print seldom settles a query, so no glance is taken.
 PHOTOGRAPHED = 0.8
 WORD_WORTH = 3.0  # log-odds, for each word of a query's text that a product has
 ALIKE_WITH_TEXT = 40  # the text may be about a product that the photo ranks low
@@ -36,19 +36,6 @@ class Search:
     text: str = ""
     shortlist: int = geometry.SHORTLIST
     verify: bool = True
-
-
-@dataclass(frozen=True)
-class Contest:
-    """The outcome of one search, of the whole photo or of a part."""
-
-    decision: Decision
-    photo: Features
-    verified: Mapping[int, Verification]
-    evidence: fusion.Evidence | None
-    query: Quantized
-    tried: frozenset[int]  # the references that were verified, found or not
-    settled: bool  # False if only looks can decide
 
 
 @dataclass
@@ -67,29 +54,29 @@ class Pipeline:
     def start(cls, record: Record, calls: Calls, how: Search) -> "Pipeline":
         return cls(record, calls, how, record.pin(), Stopwatch())
 
+    @property
+    def looks(self) -> bool:
+        """Whether the photo's embedding takes part."""
+        return self.how.method is Method.AUTO and self.pin.embedded
+
     def extract(self, image: bytes, region: Region | None = None, name: str = "") -> Extracted:
-        auto = self.how.method is Method.AUTO
-        looks, scan = auto and self.pin.embedded, auto and has_barcodes(self.record)
-        photographed = self.pin.repeats > max(HALF_EXPERIENCE, PHOTOGRAPHED * self.pin.references)
-        embed = looks and bool(self.how.text or photographed)
+        """A glance, unless that is unlikely to be enough."""
+        how, pin = self.how, self.pin
+        scan = how.method is Method.AUTO and has_barcodes(self.record)
+        photographed = pin.repeats > max(HALF_EXPERIENCE, PHOTOGRAPHED * pin.references)
+        closely = bool(how.text) or photographed or how.method is Method.WORDS
+        detail, embed = DETAIL_QUERY if closely else DETAIL_GLANCE, closely and self.looks
         with self.watch.stage("extract"):
             photo = self.calls.extract(
-                image, region, name=name, embed=embed, scan=scan, square=looks and not embed
+                image, region, detail=detail, name=name, embed=embed, scan=scan
             )
-            if embed and self.how.text:
-                self._text = self.calls.embed_text(self.how.text)
+            if embed and how.text:
+                self._text = self.calls.embed_text(how.text)
         return photo
 
     def decide(self, photo: Extracted) -> Decision:
-        deferred = bool(photo.square) and self.how.method is Method.AUTO
-        first = self.contest(photo.features, photo.embedding, may_settle=deferred)
-        if deferred and not first.settled:
-            photo = self._embedded(photo)
-            first = self.contest(photo.features, photo.embedding, earlier=first)
-        if self.how.method is not Method.AUTO:
-            return first.decision
-        decision = self._with_other_products(first, photo)
-        if not photo.barcodes:
+        decision = self._at_a_glance(photo) or self._closely(self.examine(photo))
+        if not photo.barcodes or self.how.method is not Method.AUTO:
             return decision
         with self.record.reading() as connection:
             scans = [
@@ -98,82 +85,72 @@ class Pipeline:
             ]
         return with_barcodes(decision, scans)
 
-    def contest(
+    def examine(self, photo: Extracted) -> Extracted:
+        """In full detail, if there has only been a glance."""
+        if not photo.pixels:
+            return photo
+        with self.watch.stage("examine"):
+            return self.calls.examine(photo, embed=self.looks)
+
+    def search(
         self,
-        features: bytes,
+        features: Features,
         embedding: bytes = b"",
         others: frozenset[str] = frozenset(),
         *,
-        earlier: Contest | None = None,
-        may_settle: bool = False,
-    ) -> Contest:
-        """Which product these features are of, if not of the `others` that the photo shows.
-
-        What an `earlier` contest of the same features worked out is not worked out again.
-        """
+        glance: bool = False,
+    ) -> Findings:
+        """For the product that these features are of, if not the `others` that the photo shows."""
         how, calls, pin, watch = self.how, self.calls, self.pin, self.watch
-        alike = ALIKE_WITH_TEXT if how.text else fusion.ALIKE
+        quota = Quota(how.wanted, how.shortlist, ALIKE_WITH_TEXT if how.text else fusion.ALIKE)
         with watch.stage("quantize"):
-            query = calls.quantize(pin, b"" if earlier else features, embedding, self._text)
-            query = replace(query, words=earlier.query.words) if earlier else query
+            packed = features.to_bytes()
+            query = calls.quantize(pin, packed, embedding if self.looks else b"", self._text)
         with watch.stage("look_up"):
-            found, change = calls.look_up(
-                pin, how.method, query, Quota(how.wanted, how.shortlist, alike)
-            )
+            found, change = calls.look_up(pin, how.method, query, quota)
             self.degraded |= change < pin.change
-        references = [hit.reference for hit in found.hits]
-        known, tried = (earlier.verified, earlier.tried) if earlier else ({}, frozenset())
         with watch.stage("verify"):
-            new = [r for r in references if r not in tried and how.verify]
-            verified = {**known, **calls.verify(pin, how.method, features, query, new)}
+            tried = [hit.reference for hit in (contenders(found.hits) if glance else found.hits)]
+            verified = calls.verify(pin, how.method, packed, query, tried if how.verify else [])
         with watch.stage("decide"), self.record.reading() as connection:
-            named = listed(connection, references, how.wanted)
+            named = listed(connection, [hit.reference for hit in found.hits], how.wanted)
             named = {r: entry for r, entry in named.items() if entry.product_id not in others}
             bonus = self._bonus(connection, {entry.product_id for entry in named.values()})
-            photo = earlier.photo if earlier else Features.from_bytes(features)
-            evidence = decision = None
-            if query.codes or may_settle:
-                size = None if others else photo.size  # of several, none need be in the middle
-                evidence = fusion.weigh(found, verified, named, size, query.grounding)
-            if evidence and query.codes:
-                decision = fusion.decide(evidence, bonus)
-            elif evidence:
-                decision = fusion.settled_by_print(evidence, query.grounding)
-            settled = decision is not None
-            if not decision:
-                decision = (
-                    Decision()
-                    if may_settle
-                    else geometry.decide(found.hits, verified, named, bonus)
-                )
-            return Contest(decision, photo, verified, evidence, query, tried.union(new), settled)
+        return Findings(
+            features, found, verified, named, bonus, query.grounding, bool(query.codes), not others
+        )
 
-    def _embedded(self, photo: Extracted) -> Extracted:
-        if not photo.square:
-            return photo
-        with self.watch.stage("embed"):
-            return replace(photo, embedding=self.calls.embed(photo.square), square=b"")
+    def _at_a_glance(self, photo: Extracted) -> Decision | None:
+        if not photo.pixels:
+            return None
+        found = self.search(photo.unpacked, glance=True)
+        with self.watch.stage("decide"):
+            return found.beyond_doubt(fused=self.looks)
 
-    def _with_other_products(self, first: Contest, whole: Extracted) -> Decision:
-        """Find the places that hold a product, then give each a contest without the others."""
-        outline = places.of_product(first.decision)
-        if outline is None or not places.promising(first.verified.values(), outline):
-            return first.decision
-        outlines = list[F64]()
+    def _closely(self, photo: Extracted) -> Decision:
+        found = self.search(photo.unpacked, photo.embedding)
+        with self.watch.stage("decide"):
+            if self.how.method is not Method.AUTO or not found.suggest_more(found.decision):
+                return found.decision
+        return self._with_other_products(found.decision, photo)
+
+    def _with_other_products(self, first: Decision, whole: Extracted) -> Decision:
+        """Find the places that hold a product, then search each without the others."""
+        outlines, outline = list[F64](), places.of_product(first)
         while outline is not None and len(outlines) < places.MOST_PLACES:
             outlines.append(outline)
-            rest = self.contest(places.outside(first.photo, outlines).to_bytes()).decision
+            rest = self.search(places.outside(whole.unpacked, outlines)).decision
             outline = places.of_product(rest) if rest.belief >= MATCH_SCORE else None
         if len(outlines) == 1:
-            return first.decision
+            return first
         main, *elsewhere = (
-            places.outside(first.photo, outlines[:i] + outlines[i + 1 :]).to_bytes()
+            places.outside(whole.unpacked, outlines[:i] + outlines[i + 1 :])
             for i in range(len(outlines))
         )
-        found = filter(None, (self.contest(place).decision.match for place in elsewhere))
+        found = filter(None, (self.search(place).decision.match for place in elsewhere))
         others = {match.listed.product_id: match for match in found}
-        others.pop(first.decision.candidates[0].listed.product_id, None)  # a second of the same
-        decision = self.contest(main, self._embedded(whole).embedding, frozenset(others)).decision
+        others.pop(first.candidates[0].listed.product_id, None)  # a second of the same
+        decision = self.search(main, whole.embedding, frozenset(others)).decision
         return replace(decision, others=list(others.values()))
 
     def _bonus(self, connection: sa.Connection, products: set[str]) -> dict[str, float]:

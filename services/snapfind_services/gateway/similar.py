@@ -13,6 +13,7 @@ from snapfind.index.shortlist import Quota
 from snapfind.recognition.method import Method
 from snapfind_services.gateway.backends import Calls
 from snapfind_services.gateway.messages import message_of
+from snapfind_services.generated.internal.v1.features_pb2 import DETAIL_NONE
 from snapfind_services.generated.v1 import recognition_pb2 as api
 from snapfind_services.generated.v1.resources_pb2 import Offer
 
@@ -44,7 +45,7 @@ def find_similar(
     else:
         region = request.region if request.HasField("region") else None
         embedding = calls.extract(
-            request.image, region, name=request.image_name, embed=True
+            request.image, region, detail=DETAIL_NONE, name=request.image_name, embed=True
         ).embedding
     query = calls.quantize(pin, b"", embedding, calls.embed_text(text) if text else b"")
     found, change = calls.look_up(pin, Method.AUTO, query, Quota(wanted, 0, most + SPARE))

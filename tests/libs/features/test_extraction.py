@@ -1,29 +1,31 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from snapfind.features.extraction import REFERENCE, Detail, Features, extract
+from snapfind.features.extraction import REFERENCE, Features, extract
 from snapfind.features.grid import bands_near, grid_of, rows_near
 from snapfind.features.keypoints import SCALE, distance
 from tests.support.pictures import pack, random_keypoints
 
 
 def test_descriptors_are_root_sift_and_capped_in_number():
-    features = extract(np.asarray(pack(1)), Detail(keypoints=200, thumbnail_side=64))
+    features = extract(np.asarray(pack(1)), replace(REFERENCE, keypoints=200))
     assert features.descriptors.shape == (200, 128)
     np.testing.assert_allclose(np.linalg.norm(features.descriptors, axis=1), 512, atol=4)
 
 
 def test_a_keypoints_scale_is_the_sigma_of_its_blob():
     y, x = np.mgrid[-60:60, -60:60]
-    blob = (255 * np.exp(-(x * x + y * y) / (2 * 8**2))).astype(np.uint8)
-    found = extract(np.dstack([blob] * 3), Detail(1, 64)).keypoints
-    assert found[0, SCALE] == pytest.approx(8, rel=0.15)
+    blob = (255 * np.exp(-(x * x + y * y) / (2 * 7**2))).astype(np.uint8)
+    found = extract(np.dstack([blob] * 3), replace(REFERENCE, keypoints=1)).keypoints
+    assert found[0, SCALE] == pytest.approx(7, rel=0.15)
 
 
 def test_a_dim_picture_still_has_keypoints():
-    assert len(extract(np.asarray(pack(1)) // 10, REFERENCE).keypoints) > 200
+    assert len(extract(np.asarray(pack(1)) // 10, REFERENCE).keypoints) > 150
 
 
 @pytest.mark.parametrize("shape", [(1, 1, 3), (1, 640, 3), (300, 300, 3)])

@@ -208,7 +208,7 @@ def test_a_bad_option_is_refused(ask, fields):
 def test_the_network_runs_only_if_print_does_not_settle_the_answer(server, samples):
     def stages(name):
         answer = recognize(server.http, (samples / f"photos/{name}.jpg").read_bytes(), explain=True)
-        return answer["match"], "embed" in answer["explanation"]["milliseconds"]
+        return answer["match"], "examine" in answer["explanation"]["milliseconds"]
 
     assert stages("brimvale-dark-roast") == ("brimvale-dark-roast", False)
     assert stages("no-product") == (None, True)

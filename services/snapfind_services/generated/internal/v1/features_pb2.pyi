@@ -7,6 +7,7 @@ from collections import abc as _abc
 from google.protobuf import descriptor as _descriptor
 from google.protobuf import message as _message
 from google.protobuf.internal import containers as _containers
+from google.protobuf.internal import enum_type_wrapper as _enum_type_wrapper
 from snapfind_services.generated.v1 import recognition_pb2 as _recognition_pb2
 import builtins as _builtins
 import sys
@@ -19,28 +20,52 @@ else:
 
 DESCRIPTOR: _descriptor.FileDescriptor
 
+class _Detail:
+    ValueType = _typing.NewType("ValueType", _builtins.int)
+    V: _TypeAlias = ValueType  # noqa: Y015
+
+class _DetailEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_Detail.ValueType], _builtins.type):
+    DESCRIPTOR: _descriptor.EnumDescriptor
+    DETAIL_UNSPECIFIED: _Detail.ValueType  # 0
+    """As for a query."""
+    DETAIL_QUERY: _Detail.ValueType  # 1
+    DETAIL_REFERENCE: _Detail.ValueType  # 2
+    DETAIL_GLANCE: _Detail.ValueType  # 3
+    """Only a query's coarser keypoints, and its pixels for Examine."""
+    DETAIL_NONE: _Detail.ValueType  # 4
+    """No features."""
+
+class Detail(_Detail, metaclass=_DetailEnumTypeWrapper):
+    """How much of an image its features keep."""
+
+DETAIL_UNSPECIFIED: Detail.ValueType  # 0
+"""As for a query."""
+DETAIL_QUERY: Detail.ValueType  # 1
+DETAIL_REFERENCE: Detail.ValueType  # 2
+DETAIL_GLANCE: Detail.ValueType  # 3
+"""Only a query's coarser keypoints, and its pixels for Examine."""
+DETAIL_NONE: Detail.ValueType  # 4
+"""No features."""
+Global___Detail: _TypeAlias = Detail  # noqa: Y015
+
 @_typing.final
 class ExtractRequest(_message.Message):
     DESCRIPTOR: _descriptor.Descriptor
 
     IMAGE_FIELD_NUMBER: _builtins.int
     REGION_FIELD_NUMBER: _builtins.int
-    REFERENCE_FIELD_NUMBER: _builtins.int
+    DETAIL_FIELD_NUMBER: _builtins.int
     NAME_FIELD_NUMBER: _builtins.int
     EMBED_FIELD_NUMBER: _builtins.int
     SCAN_FIELD_NUMBER: _builtins.int
-    SQUARE_FIELD_NUMBER: _builtins.int
     image: _builtins.bytes
-    reference: _builtins.bool
-    """Describe it as a reference image, not as a query."""
+    detail: Global___Detail.ValueType
     name: _builtins.str
     """The file's, for an error to start with."""
     embed: _builtins.bool
     """Also run the model. FAILED_PRECONDITION if it is not on the machine."""
     scan: _builtins.bool
     """Also read barcodes."""
-    square: _builtins.bool
-    """Also give what Embed takes."""
     @_builtins.property
     def region(self) -> _recognition_pb2.Region:
         """The whole image if unset."""
@@ -50,15 +75,14 @@ class ExtractRequest(_message.Message):
         *,
         image: _builtins.bytes = ...,
         region: _recognition_pb2.Region | None = ...,
-        reference: _builtins.bool = ...,
+        detail: Global___Detail.ValueType = ...,
         name: _builtins.str = ...,
         embed: _builtins.bool = ...,
         scan: _builtins.bool = ...,
-        square: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["region", b"region"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["embed", b"embed", "image", b"image", "name", b"name", "reference", b"reference", "region", b"region", "scan", b"scan", "square", b"square"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["detail", b"detail", "embed", b"embed", "image", b"image", "name", b"name", "region", b"region", "scan", b"scan"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -74,15 +98,15 @@ class ExtractResponse(_message.Message):
     BOX_FIELD_NUMBER: _builtins.int
     EMBEDDING_FIELD_NUMBER: _builtins.int
     BARCODES_FIELD_NUMBER: _builtins.int
-    SQUARE_FIELD_NUMBER: _builtins.int
+    PIXELS_FIELD_NUMBER: _builtins.int
     features: _builtins.bytes
     """Keypoints, descriptors and thumbnail."""
     width: _builtins.int
     """Of the upright image, in pixels."""
     height: _builtins.int
     embedding: _builtins.bytes
-    square: _builtins.bytes
-    """The pixels, at the model's size."""
+    pixels: _builtins.bytes
+    """After a glance."""
     @_builtins.property
     def box(self) -> _containers.RepeatedScalarFieldContainer[_builtins.float]:
         """What the features cover, in those pixels: left, top, right, bottom."""
@@ -100,53 +124,60 @@ class ExtractResponse(_message.Message):
         box: _abc.Iterable[_builtins.float] | None = ...,
         embedding: _builtins.bytes = ...,
         barcodes: _abc.Iterable[Global___Barcode] | None = ...,
-        square: _builtins.bytes = ...,
+        pixels: _builtins.bytes = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["barcodes", b"barcodes", "box", b"box", "embedding", b"embedding", "features", b"features", "height", b"height", "square", b"square", "width", b"width"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["barcodes", b"barcodes", "box", b"box", "embedding", b"embedding", "features", b"features", "height", b"height", "pixels", b"pixels", "width", b"width"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___ExtractResponse: _TypeAlias = ExtractResponse  # noqa: Y015
 
 @_typing.final
-class EmbedRequest(_message.Message):
+class ExamineRequest(_message.Message):
     DESCRIPTOR: _descriptor.Descriptor
 
-    SQUARE_FIELD_NUMBER: _builtins.int
-    square: _builtins.bytes
+    PIXELS_FIELD_NUMBER: _builtins.int
+    EMBED_FIELD_NUMBER: _builtins.int
+    pixels: _builtins.bytes
+    embed: _builtins.bool
+    """As in ExtractRequest."""
     def __init__(
         self,
         *,
-        square: _builtins.bytes = ...,
+        pixels: _builtins.bytes = ...,
+        embed: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["square", b"square"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["embed", b"embed", "pixels", b"pixels"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
-Global___EmbedRequest: _TypeAlias = EmbedRequest  # noqa: Y015
+Global___ExamineRequest: _TypeAlias = ExamineRequest  # noqa: Y015
 
 @_typing.final
-class EmbedResponse(_message.Message):
+class ExamineResponse(_message.Message):
     DESCRIPTOR: _descriptor.Descriptor
 
+    FEATURES_FIELD_NUMBER: _builtins.int
     EMBEDDING_FIELD_NUMBER: _builtins.int
+    features: _builtins.bytes
     embedding: _builtins.bytes
     def __init__(
         self,
         *,
+        features: _builtins.bytes = ...,
         embedding: _builtins.bytes = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["embedding", b"embedding"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["embedding", b"embedding", "features", b"features"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
-Global___EmbedResponse: _TypeAlias = EmbedResponse  # noqa: Y015
+Global___ExamineResponse: _TypeAlias = ExamineResponse  # noqa: Y015
 
 @_typing.final
 class Barcode(_message.Message):

@@ -42,10 +42,10 @@ class FeaturesServiceStub:
                 request_serializer=snapfind_dot_internal_dot_v1_dot_features__pb2.ExtractRequest.SerializeToString,
                 response_deserializer=snapfind_dot_internal_dot_v1_dot_features__pb2.ExtractResponse.FromString,
                 _registered_method=True)
-        self.Embed = channel.unary_unary(
-                '/snapfind.internal.v1.FeaturesService/Embed',
-                request_serializer=snapfind_dot_internal_dot_v1_dot_features__pb2.EmbedRequest.SerializeToString,
-                response_deserializer=snapfind_dot_internal_dot_v1_dot_features__pb2.EmbedResponse.FromString,
+        self.Examine = channel.unary_unary(
+                '/snapfind.internal.v1.FeaturesService/Examine',
+                request_serializer=snapfind_dot_internal_dot_v1_dot_features__pb2.ExamineRequest.SerializeToString,
+                response_deserializer=snapfind_dot_internal_dot_v1_dot_features__pb2.ExamineResponse.FromString,
                 _registered_method=True)
         self.Describe = channel.unary_unary(
                 '/snapfind.internal.v1.FeaturesService/Describe',
@@ -72,8 +72,8 @@ class FeaturesServiceServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
-    def Embed(self, request, context):
-        """Runs the model on a query that was extracted without it.
+    def Examine(self, request, context):
+        """Describes in full a query that has had a glance.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -101,10 +101,10 @@ def add_FeaturesServiceServicer_to_server(servicer, server):
                     request_deserializer=snapfind_dot_internal_dot_v1_dot_features__pb2.ExtractRequest.FromString,
                     response_serializer=snapfind_dot_internal_dot_v1_dot_features__pb2.ExtractResponse.SerializeToString,
             ),
-            'Embed': grpc.unary_unary_rpc_method_handler(
-                    servicer.Embed,
-                    request_deserializer=snapfind_dot_internal_dot_v1_dot_features__pb2.EmbedRequest.FromString,
-                    response_serializer=snapfind_dot_internal_dot_v1_dot_features__pb2.EmbedResponse.SerializeToString,
+            'Examine': grpc.unary_unary_rpc_method_handler(
+                    servicer.Examine,
+                    request_deserializer=snapfind_dot_internal_dot_v1_dot_features__pb2.ExamineRequest.FromString,
+                    response_serializer=snapfind_dot_internal_dot_v1_dot_features__pb2.ExamineResponse.SerializeToString,
             ),
             'Describe': grpc.unary_unary_rpc_method_handler(
                     servicer.Describe,
@@ -158,7 +158,7 @@ class FeaturesService:
             _registered_method=True)
 
     @staticmethod
-    def Embed(request,
+    def Examine(request,
             target,
             options=(),
             channel_credentials=None,
@@ -171,9 +171,9 @@ class FeaturesService:
         return grpc.experimental.unary_unary(
             request,
             target,
-            '/snapfind.internal.v1.FeaturesService/Embed',
-            snapfind_dot_internal_dot_v1_dot_features__pb2.EmbedRequest.SerializeToString,
-            snapfind_dot_internal_dot_v1_dot_features__pb2.EmbedResponse.FromString,
+            '/snapfind.internal.v1.FeaturesService/Examine',
+            snapfind_dot_internal_dot_v1_dot_features__pb2.ExamineRequest.SerializeToString,
+            snapfind_dot_internal_dot_v1_dot_features__pb2.ExamineResponse.FromString,
             options,
             channel_credentials,
             insecure,

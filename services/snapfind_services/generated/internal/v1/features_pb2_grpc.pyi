@@ -21,8 +21,8 @@ class FeaturesServiceStub:
     def __init__(self, channel: _grpc.Channel) -> None: ...
     Extract: _grpc.UnaryUnaryMultiCallable[_features_pb2.ExtractRequest, _features_pb2.ExtractResponse]
     """INVALID_ARGUMENT if the image does not decode or is past a limit."""
-    Embed: _grpc.UnaryUnaryMultiCallable[_features_pb2.EmbedRequest, _features_pb2.EmbedResponse]
-    """Runs the model on a query that was extracted without it."""
+    Examine: _grpc.UnaryUnaryMultiCallable[_features_pb2.ExamineRequest, _features_pb2.ExamineResponse]
+    """Describes in full a query that has had a glance."""
     Describe: _grpc.UnaryUnaryMultiCallable[_features_pb2.DescribeRequest, _features_pb2.DescribeResponse]
     """Describes a photo of the library, or an exemplar, for collage search. Fails as Extract does."""
     EmbedText: _grpc.UnaryUnaryMultiCallable[_features_pb2.EmbedTextRequest, _features_pb2.EmbedTextResponse]
@@ -43,12 +43,12 @@ class FeaturesServiceServicer(metaclass=_abc_1.ABCMeta):
         """INVALID_ARGUMENT if the image does not decode or is past a limit."""
 
     @_abc_1.abstractmethod
-    def Embed(
+    def Examine(
         self,
-        request: _features_pb2.EmbedRequest,
+        request: _features_pb2.ExamineRequest,
         context: _grpc.ServicerContext,
-    ) -> _features_pb2.EmbedResponse:
-        """Runs the model on a query that was extracted without it."""
+    ) -> _features_pb2.ExamineResponse:
+        """Describes in full a query that has had a glance."""
 
     @_abc_1.abstractmethod
     def Describe(

@@ -1,0 +1,59 @@
+"""What one search found out about a photo, and what follows from it."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from snapfind.catalog.searchable import Listed
+from snapfind.embedding.metric import Grounding
+from snapfind.features.extraction import Features
+from snapfind.index.shortlist import Hit, Shortlist
+from snapfind.recognition import fusion, geometry, places
+from snapfind.recognition.decision import Decision
+from snapfind.verification.verify import Verification
+
+# A glance verifies the references that phrases give this share of the best score, and at least the
+# first few. If there are more than the most, print is not going to settle it.
+CONTENDING, FEWEST_CONTENDERS, MOST_CONTENDERS = 0.25, 3, 12
+
+
+@dataclass(frozen=True)
+class Findings:
+    photo: Features
+    shortlist: Shortlist
+    verified: Mapping[int, Verification]
+    listed: Mapping[int, Listed]
+    bonus: Mapping[str, float]
+    grounding: Grounding
+    looks: bool  # whether the photo's embedding took part
+    alone: bool  # False if the photo shows other products too; then none need be in the middle
+
+    @cached_property
+    def evidence(self) -> fusion.Evidence | None:
+        size = self.photo.size if self.alone else None
+        return fusion.weigh(self.shortlist, self.verified, self.listed, size, self.grounding)
+
+    @cached_property
+    def decision(self) -> Decision:
+        """By looks and print, or by geometry alone."""
+        if self.looks and self.evidence:
+            return fusion.decide(self.evidence, self.bonus)
+        return geometry.decide(self.shortlist.hits, self.verified, self.listed, self.bonus)
+
+    def beyond_doubt(self, *, fused: bool) -> Decision | None:
+        """Of a glance: the decision, unless a closer look could change it or find more."""
+        if not (self.evidence and fusion.settled_by_print(self.evidence)):
+            return None
+        decision = fusion.decide(self.evidence) if fused else self.decision
+        return decision if decision.match and not self.suggest_more(decision) else None
+
+    def suggest_more(self, decision: Decision) -> bool:
+        """Whether another product seems to be outside the outline of the first."""
+        outline = places.of_product(decision)
+        return outline is not None and places.promising(self.verified.values(), outline)
+
+
+def contenders(hits: Sequence[Hit]) -> Sequence[Hit]:
+    """Those of a shortlist, best first, that a glance verifies."""
+    close = sum(hit.score >= CONTENDING * hits[0].score for hit in hits)
+    return hits[: max(close, FEWEST_CONTENDERS)] if close <= MOST_CONTENDERS else []
