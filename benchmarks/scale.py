@@ -19,7 +19,7 @@ from benchmarks.servers import seconds
 from snapfind.cluster import Cluster
 from snapfind.collage import ranking
 from snapfind.collage.method import CollageMethod
-from snapfind.collage.query import collage_query
+from snapfind.collage.query import CollageQuery, collage_query
 from snapfind.data_folder import DataFolder
 from snapfind.evaluation.collages import read_collages
 from snapfind.generations.generation import fit_generation
@@ -29,6 +29,7 @@ from snapfind.index.following import FollowedIndex
 from snapfind.index.partition import Partition
 from snapfind.index.segment import LiveSegment, Segment, merge_segments
 from snapfind.index.shortlist import Quota
+from snapfind.library.index import MOST_NAMED
 from snapfind.parallel import fan_out, parallel_map
 from snapfind.recognition import fusion, geometry
 from snapfind.recognition.method import Method
@@ -89,20 +90,17 @@ def photos(data: Path, most: int = SIZES[-1]) -> None:
             query = collage_query(generation, boxes, vectors, [[] for _ in keywords])
             collages.append((query, library.text.search(keywords, pin.change)[0]))
 
+    def look_up(data: Holdings, pin: Pin, query: CollageQuery, mentions: Mentions) -> object:
+        asked = CollageMethod.AUTO, query, mentions.strongest(MOST_NAMED), ranking.CANDIDATES, 0
+        return fan_out(lambda n: data.library.index.look_up(pin, n, *asked), pin.partitions)
+
     def look_ups(named: bool, data: Holdings, pin: Pin) -> Iterator[Callable[[], object]]:
         size = sum(part.size for part in data.library.index.catch_up(pin))
         for query, mentions in collages:
             scaled = _scaled(mentions, size / len(bags) * named, size)
+            yield functools.partial(look_up, data, pin, query, scaled)
 
-            def one(number: int, query: Any = query, scaled: Mentions = scaled) -> object:
-                asked = CollageMethod.AUTO, query, scaled, ranking.CANDIDATES, 0
-                return data.library.index.look_up(pin, number, *asked)
-
-            yield functools.partial(fan_out, one, pin.partitions)
-
-    segment = functools.partial(
-        synthetic.photo_segment, whole.postings.wholes, bags, generation.codebooks.size
-    )
+    segment = functools.partial(synthetic.photo_segment, whole.postings.wholes, bags, generation)
     ways = {way: functools.partial(look_ups, not way) for way in ("", ", no text")}
     _grow(lambda data: (data.library.index, data.library.shelf), generation, segment, ways, most)
 
@@ -112,7 +110,7 @@ def _scaled(mentions: Mentions, factor: float, size: int) -> Mentions:
     dice, entities = np.random.default_rng(0), mentions.shares.shape[1]
     count = min(round(len(mentions.references) * factor), MOST_PHOTOS * entities, size)
     rows = dice.integers(max(len(mentions.references), 1), size=count)
-    chosen = np.sort(dice.choice(size, count, replace=False))
+    chosen = np.sort(synthetic.references(dice.choice(size, count, replace=False)))
     return Mentions(chosen, mentions.scores[rows], mentions.shares[rows])
 
 

@@ -15,6 +15,7 @@ from snapfind.index.vectors import Vectors
 from snapfind.index.word_postings import WordPostings
 from snapfind.jigsaw.codebooks import Bag
 from snapfind.jigsaw.inverted_file import InvertedFile
+from snapfind.library.generation import LibraryGeneration
 from snapfind.library.index import PhotoPostings, Wholes
 from snapfind.phrases.candidates import WORD_BITS, WORD_MASK, Phrases
 
@@ -61,12 +62,14 @@ class References:
 
 
 def photo_segment(
-    real: Wholes, bags: Sequence[Bag], words: int, numbers: range
+    real: Wholes, bags: Sequence[Bag], generation: LibraryGeneration, numbers: range
 ) -> Segment[PhotoPostings]:
     dice = np.random.default_rng(numbers.start)
     codes, picked = mixed(dice, real.codes, len(numbers))
-    pieces = InvertedFile.of([bags[row] for row in picked], words)
-    return Segment(entries(numbers), PhotoPostings(Wholes(codes, real.scales[picked]), pieces))
+    pieces = InvertedFile.of([bags[row] for row in picked], generation.codebooks.size)
+    scales = real.scales[picked]
+    wholes = Wholes(codes, scales, generation.sketcher.of_photos(codes * scales[:, None]))
+    return Segment(entries(numbers), PhotoPostings(wholes, pieces))
 
 
 def mixed(dice: np.random.Generator, codes: I8, count: int) -> tuple[I8, I64]:
@@ -76,4 +79,11 @@ def mixed(dice: np.random.Generator, codes: I8, count: int) -> tuple[I8, I64]:
 
 
 def entries(numbers: range) -> tuple[Entry, ...]:
-    return tuple(Entry(str(number), frozenset(), (number,), "") for number in numbers)
+    scattered = zip(numbers, references(np.array(numbers)).tolist(), strict=True)
+    return tuple(Entry(str(number), frozenset(), (one,), "") for number, one in scattered)
+
+
+def references(numbers: I64) -> I64:
+    """Each number's own, which seems as random as a real one."""
+    mixed = numbers * 0x1E3779B97F4A7C15 & (1 << 63) - 1
+    return mixed ^ mixed >> 31

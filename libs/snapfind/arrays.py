@@ -1,10 +1,12 @@
-"""Names for the array types in signatures, and the options that every kernel is compiled with."""
+"""Names for the array types in signatures, and what kernels are compiled with."""
 
 from collections.abc import Callable
-from typing import TypeVar, cast
+from typing import Any, TypeVar, cast
 
 import numba
 import numpy as np
+from llvmlite import ir
+from numba.extending import intrinsic
 from numpy.typing import NDArray
 
 Bools = NDArray[np.bool_]
@@ -24,3 +26,16 @@ _Function = TypeVar("_Function", bound=Callable[..., object])
 def kernel(function: _Function) -> _Function:
     """Compile with Numba on first use: cached on disk, and running without the GIL."""
     return cast("_Function", numba.njit(cache=True, nogil=True, error_model="numpy")(function))
+
+
+@intrinsic  # type: ignore[untyped-decorator]
+def prefetch(_: Any, address: Any) -> Any:
+    """In a kernel: start loading the bytes at an address, without waiting for them."""
+
+    def emit(_: Any, builder: Any, __: Any, arguments: Any) -> None:
+        pointer, number = ir.PointerType(), ir.IntType(32)
+        kind = ir.FunctionType(ir.VoidType(), [pointer, number, number, number])
+        hint = builder.module.declare_intrinsic("llvm.prefetch", [pointer], kind)
+        builder.call(hint, [builder.inttoptr(arguments[0], pointer), *map(number, (0, 3, 1))])
+
+    return numba.void(address), emit

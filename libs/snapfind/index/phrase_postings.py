@@ -4,9 +4,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
 
 from snapfind.arrays import F64, I32, I64, U16, U32, U64, Bools, kernel
+from snapfind.index.merging import Lists, merge_lists
+from snapfind.index.sieve import probes_of, sieve_of, sifted
 from snapfind.phrases.candidates import WORD_BITS, WORD_MASK, Phrases
 from snapfind.phrases.layout import LAYOUT_BITS, steps_apart
 
@@ -26,35 +27,28 @@ class PhrasePostings:
     rows: U32  # (words + 1,) where each row starts
     entries: U32  # (postings,) second word << LAYOUT_BITS | layout
     slots: U16  # (postings,) one posting for each occurrence
+    sieve: U32
 
     @classmethod
     def of(cls, references: Sequence[Phrases], words: int) -> "PhrasePostings":
         """Index each reference under its position in the sequence."""
-        postings = [_packed(p.keys, np.array(slot), p.layouts) for slot, p in enumerate(references)]
-        return cls._sorted(postings, words)
+        postings = np.concatenate(
+            [_packed(p.keys, slot, p.layouts) for slot, p in enumerate(references)]
+        )
+        postings.sort()
+        starts = np.arange(words + 1, dtype=np.uint64) << WORD_BITS + SLOT_BITS + LAYOUT_BITS
+        second = postings >> SLOT_BITS + LAYOUT_BITS & WORD_MASK
+        rows = np.searchsorted(postings, starts).astype(np.uint32)
+        entries = (second << LAYOUT_BITS | postings & _LAYOUT_MASK).astype(np.uint32)
+        slots = (postings >> LAYOUT_BITS).astype(np.uint16)
+        return cls(rows, entries, slots, sieve_of(rows, entries))
 
     @classmethod
     def merged(cls, parts: Sequence[tuple["PhrasePostings", I64]]) -> "PhrasePostings":
         """One index of several, each with the new slot of every old one, or -1 to drop it."""
-        postings = []
-        for part, moves in parts:
-            first = np.repeat(np.arange(len(part.rows) - 1), np.diff(part.rows))
-            keys = first << WORD_BITS | part.entries >> LAYOUT_BITS
-            slots = moves[part.slots]
-            postings.append(_packed(keys, slots, part.entries & _LAYOUT_MASK)[slots >= 0])
-        return cls._sorted(postings, len(parts[0][0].rows) - 1)
-
-    @classmethod
-    def _sorted(cls, parts: list[U64], words: int) -> "PhrasePostings":
-        postings = np.concatenate(parts)
-        postings.sort()
-        starts = np.arange(words + 1, dtype=np.uint64) << WORD_BITS + SLOT_BITS + LAYOUT_BITS
-        second = postings >> SLOT_BITS + LAYOUT_BITS & WORD_MASK
-        return cls(
-            np.searchsorted(postings, starts).astype(np.uint32),
-            (second << LAYOUT_BITS | postings & _LAYOUT_MASK).astype(np.uint32),
-            (postings >> LAYOUT_BITS).astype(np.uint16),
-        )
+        lists = [(Lists(part.rows, part.slots, part.entries), moves) for part, moves in parts]
+        rows, slots, entries = merge_lists(lists, LAYOUT_BITS)
+        return cls(rows, entries, slots, sieve_of(rows, entries))
 
 
 def intersect(query: Phrases, segments: Sequence[tuple[PhrasePostings, Bools]]) -> list[F64]:
@@ -66,32 +60,47 @@ def intersect(query: Phrases, segments: Sequence[tuple[PhrasePostings, Bools]]) 
     # In the index's own order, so that a query passes through its memory once.
     ordered = np.sort(query.keys << _PLACE_BITS | np.arange(len(query.keys)))
     keys, layouts = ordered >> _PLACE_BITS, query.layouts[ordered & (1 << _PLACE_BITS) - 1]
-    postings = np.zeros(len(keys), np.int32)
+    postings, probes = np.zeros(len(keys), np.int32), probes_of(keys)
     hits = [
-        _match(part.rows, part.entries, part.slots, live, keys, layouts, postings)
-        for part, live in segments
+        _match(p.rows, p.entries, p.slots, p.sieve, live, keys, layouts, probes, postings)
+        for p, live in segments
     ]
     return [
-        np.bincount(found[:, 1], _WEIGHTS[found[:, 2]] / postings[found[:, 0]], len(live)).astype(
-            float, copy=False
-        )
-        for found, (_, live) in zip(hits, segments, strict=True)
+        _scores(found, postings, len(live)) for found, (_, live) in zip(hits, segments, strict=True)
     ]
 
 
-def _packed(keys: I64, slots: I64, layouts: NDArray[np.integer]) -> U64:
-    return ((keys << SLOT_BITS | slots) << LAYOUT_BITS | layouts).view(np.uint64)
+def _packed(keys: I64, slot: int, layouts: U16) -> U64:
+    return ((keys << SLOT_BITS | slot) << LAYOUT_BITS | layouts).view(np.uint64)
+
+
+@kernel
+def _scores(hits: I32, postings: I32, slots: int) -> F64:
+    scores = np.zeros(slots)
+    for hit in range(len(hits)):
+        scores[hits[hit, 1]] += _WEIGHTS[hits[hit, 2]] / postings[hits[hit, 0]]
+    return scores
 
 
 @kernel
 def _match(
-    rows: U32, entries: U32, slots: U16, live: Bools, keys: I64, layouts: U16, postings: I32
+    rows: U32,
+    entries: U32,
+    slots: U16,
+    sieve: U32,
+    live: Bools,
+    query: I64,
+    layouts: U16,
+    probes: U64,
+    postings: I32,
 ) -> I32:
     """(hits, 3): query phrase, slot, steps apart. Adds each phrase's postings to `postings`.
 
     An occurrence in the query takes at most one posting of a reference, and a posting is taken
     once, so a reference gets min(h1, h2) hits from each phrase.
     """
+    passed = sifted(sieve, rows, probes)
+    keys = query[passed]
     starts = _locate(rows, entries, keys)
     # `marks` is where each phrase's postings begin in `taken`. Equal keys lie side by side.
     ends, marks, total = starts.copy(), np.empty(len(keys), np.int64), 0
@@ -110,12 +119,12 @@ def _match(
         for posting in range(starts[phrase], ends[phrase]):
             slot, mark = np.int64(slots[posting]), marks[phrase] + posting - starts[phrase]
             steps = steps_apart(
-                np.int64(entries[posting] & _LAYOUT_MASK), np.int64(layouts[phrase])
+                np.int64(entries[posting] & _LAYOUT_MASK), np.int64(layouts[passed[phrase]])
             )
-            postings[phrase] += live[slot]
+            postings[passed[phrase]] += live[slot]
             if steps >= 0 and slot != last and live[slot] and not taken[mark]:
                 taken[mark] = True
-                hits[count, 0], hits[count, 1], hits[count, 2] = phrase, slot, steps
+                hits[count, 0], hits[count, 1], hits[count, 2] = passed[phrase], slot, steps
                 count += 1
                 last = slot
     return hits[:count]

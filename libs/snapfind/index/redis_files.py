@@ -1,6 +1,7 @@
 """Snapshots on Redis Cluster. A partition is a hash tag, so it lives whole on one shard."""
 
 import itertools
+import tempfile
 import threading
 import time
 from collections.abc import Collection, Iterator, Sequence
@@ -19,7 +20,7 @@ from snapfind.arrays import U8
 from snapfind.errors import UnavailableError
 
 # Bytes in one value. Redis stands still while it sends a value to a replica or to another shard.
-CHUNK = 1 << 20
+CHUNK = (1 << 20) - 64  # with Redis's header it fills an allocation; more would waste a fifth
 # After a failure, calls fail at once for this long. An index can answer without Redis, and should
 # not make each query wait for a time-out first.
 REST_SECONDS = 0.5
@@ -40,11 +41,16 @@ class RedisFiles:
 
     def read(self, place: str, name: str) -> U8:
         with self._redis() as redis:
-            size = redis.hget(self._key(place), name)
-            chunks = [redis.get(key) for key in self._chunks(place, name, int(size or 0))]
-        if size is None or None in chunks:
-            raise FileNotFoundError(f"{name} is not on Redis")
-        return np.frombuffer(bytearray().join(cast("list[bytes]", chunks)), np.uint8)
+            if (size := redis.hget(self._key(place), name)) is None:
+                raise FileNotFoundError(f"{name} is not on Redis")
+            chunks = (_whole(redis.get(key), name) for key in self._chunks(place, name, int(size)))
+            if int(size) <= CHUNK:
+                return np.frombuffer(bytearray().join(chunks), np.uint8)
+            # Mapped from a file without a name, so that the system can page it out.
+            with tempfile.TemporaryFile() as file:
+                file.writelines(chunks)
+                file.flush()
+                return np.asarray(np.memmap(file, np.uint8, "c"))
 
     def write(self, place: str, name: str, data: U8) -> None:
         with self._redis() as redis:
@@ -100,6 +106,12 @@ class RedisFiles:
             startup_nodes=[ClusterNode(n["host"], n.get("port", 6379)) for n in nodes],
             **connection_options(self._urls[0]),
         )
+
+
+def _whole(chunk: object, name: str) -> bytes:
+    if not isinstance(chunk, bytes):
+        raise FileNotFoundError(f"a part of {name} is not on Redis")
+    return chunk
 
 
 def connection_options(url: str) -> dict[str, Any]:

@@ -9,7 +9,7 @@ from typing import Any, Generic, TypeVar
 
 import numpy as np
 
-from snapfind.arrays import I64, Bools
+from snapfind.arrays import I64, U16, Bools, kernel, prefetch
 from snapfind.catalog.filters import Tags
 from snapfind.index.phrase_postings import SLOT_BITS
 
@@ -18,7 +18,7 @@ MOST_SLOTS = 1 << SLOT_BITS
 P = TypeVar("P")
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Entry:
     """What an index holds of a product or a photo."""
 
@@ -67,15 +67,12 @@ class Segment(Generic[P]):
         return {tag: np.array(positions) for tag, positions in found.items()}
 
     @cached_property
-    def _ascending(self) -> tuple[I64, I64]:
-        order = np.argsort(self.references)
-        return order, self.references[order]
+    def _directory(self) -> U16:
+        return _directory_of(self.references)
 
     def slots_of(self, references: I64) -> I64:
         """The slots of those of `references` that are here."""
-        order, ascending = self._ascending
-        places = np.searchsorted(ascending, references).clip(max=len(order) - 1)
-        return np.sort(order[places[ascending[places] == references]])
+        return _found(self._directory, self.references, references)
 
 
 @dataclass(frozen=True)
@@ -126,3 +123,30 @@ def merge_segments(parts: Sequence[LiveSegment[P]]) -> Segment[P]:
         e for part in parts for i, e in enumerate(part.segment.entries) if i not in part.gone
     )
     return Segment(tuple(entries), type(parts[0].segment.postings)(**kinds))
+
+
+@kernel
+def _directory_of(references: I64) -> U16:
+    """A hash table of slots, by the low bits of references, which are random. 0 is a free cell,
+    so the first slot is left out."""
+    cells = np.zeros(1 << int(np.log2(len(references))) + 3, np.uint16)
+    for slot in range(1, len(references)):
+        cell = references[slot] & len(cells) - 1
+        while cells[cell]:
+            cell = cell + 1 & len(cells) - 1
+        cells[cell] = slot
+    return cells
+
+
+@kernel
+def _found(cells: U16, held: I64, wanted: I64) -> I64:
+    slots, count = np.empty(len(wanted), np.int64), 0
+    for reference in wanted:
+        prefetch(cells.ctypes.data + 2 * (reference & len(cells) - 1))
+    for reference in wanted:
+        cell = reference & len(cells) - 1
+        while cells[cell] and held[cells[cell]] != reference:
+            cell = cell + 1 & len(cells) - 1
+        slots[count] = cells[cell]
+        count += held[cells[cell]] == reference
+    return slots[:count]

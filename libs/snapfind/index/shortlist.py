@@ -2,15 +2,15 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 import numpy as np
 
-from snapfind.arrays import F64, I64, Bools, kernel
+from snapfind.arrays import F64, I64, U64, Bools, kernel
 from snapfind.catalog.filters import Tags
 from snapfind.index.phrase_postings import PhrasePostings
 from snapfind.index.segment import LiveSegment, Segment
-from snapfind.index.sketches import distances, nearest
+from snapfind.index.sketches import Aim, aim, nearest, sketch
 from snapfind.index.vectors import SIMILARITY, TEXT, Vectors
 from snapfind.index.word_postings import WordPostings
 
@@ -86,6 +86,7 @@ def shortlist(
     size = sum(part.size for part in parts)
     floor = -1.0 if size <= quota.references else 0.0
     by_score, by_appeal = list[_Place](), list[_Place]()
+    query: Aim = ()
     for part, scored in zip(parts, scores, strict=True):
         segment, passing = part.segment, part.passing(quota.wanted)
         by_score += (
@@ -94,7 +95,12 @@ def shortlist(
         )
         if photo is not None:
             pool = max(POOL * part.size // size, 4 * quota.products)
-            by_appeal += _best_products(segment, passing, photo, pool, quota.products)
+            if len(passing) <= pool or photo.scales[0, TEXT]:
+                owners = np.flatnonzero(passing)
+            else:
+                query = query or aim(photo.folded(np.arange(2))[0])
+                owners = nearest(_sketches(segment), query, passing, pool)
+            by_appeal += _best_products(segment, owners, photo, quota.products)
     scored_first, alike_first = (
         sorted(places, key=lambda place: -place.merit)[:most]
         for places, most in ((by_score, quota.references), (by_appeal, quota.products))
@@ -136,17 +142,17 @@ def _best_slots(scores: F64, owners: I64, passing: Bools, floor: float, most: in
     return best[:count]
 
 
+def _sketches(segment: Segment[ProductPostings]) -> U64:
+    if "sketches" not in segment.derived:
+        segment.derived["sketches"] = sketch(segment.postings.vectors.folded(segment.starts))
+    return cast("U64", segment.derived["sketches"])
+
+
 def _best_products(
-    segment: Segment[ProductPostings], passing: Bools, photo: Vectors, pool: int, most: int
+    segment: Segment[ProductPostings], owners: I64, photo: Vectors, most: int
 ) -> list[_Place]:
-    """Each with its closest reference. Sketches choose the `pool` of products that are compared."""
+    """Of these products, each with its closest reference."""
     vectors, with_text = segment.postings.vectors, photo.scales[0, TEXT]
-    if len(passing) <= pool or with_text:
-        owners = np.flatnonzero(passing)
-    else:
-        if (sketches := segment.derived.get("sketches")) is None:
-            sketches = segment.derived["sketches"] = vectors.sketches(segment.starts)
-        owners = nearest(distances(sketches, photo.sketches(np.arange(2))[0]), passing, pool)
     if not len(owners):
         return []
     counts = segment.starts[owners + 1] - segment.starts[owners]

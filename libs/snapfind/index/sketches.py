@@ -1,47 +1,45 @@
-"""512 bits for a vector: two vectors differ in about as many as the angle between them says.
+"""The signs of a vector's coordinates: a large index scans these to choose what it compares.
 
-Comparing sketches reads 24 times less memory than comparing the vectors, so a large index uses
-them to choose the few vectors that it compares.
+They take 24 times less memory than the vectors. A query counts only the signs of its own larger
+coordinates, since noise flips the others.
 """
 
 import numpy as np
 
-from snapfind.arrays import F32, I8, I64, U16, U64, Bools, kernel
+from snapfind.arrays import F32, I64, U16, U64, Bools, kernel
 
-BITS = 512
+COUNTED = 0.55  # of a query's coordinates; at this share its signs say most about a dot product
 
-
-def sketch(codes: I8, scales: F32, starts: I64, width: int) -> U64:
-    """(groups, BITS / 64), of the sum of each group of rows, in their first `width` columns."""
-    signs = np.random.default_rng(0).choice(np.array([-1, 1], np.float32), width)
-    return np.packbits(_folded(codes, scales, starts, signs), axis=1).view(np.uint64)
+# For each word of a sketch, the query's signs and which of them count. Its length is compiled in.
+Aim = tuple[tuple[np.uint64, np.uint64], ...]
 
 
-@kernel
-def _folded(codes: I8, scales: F32, starts: I64, signs: F32) -> Bools:
-    bits = np.empty((len(starts) - 1, BITS), np.bool_)
-    sums = np.empty(BITS, np.float32)
-    for group in range(len(bits)):
-        sums[:] = 0
-        for row in range(starts[group], starts[group + 1]):
-            for first in range(0, len(signs), BITS):
-                values, flips = codes[row, first:], signs[first:]
-                for k in range(BITS):
-                    sums[k] += scales[row] * values[k] * flips[k]
-        for k in range(BITS):
-            bits[group, k] = sums[k] > 0
-    return bits
+def sketch(vectors: F32) -> U64:
+    """(n, bits) to (bits / 64, n), so that a scan takes several sketches at a time."""
+    return np.packbits(vectors > 0, axis=1).view(np.uint64).T.copy()
+
+
+def aim(query: F32) -> Aim:
+    """Of a (bits,) vector."""
+    sizes = np.abs(query)
+    least = np.sort(sizes)[-round(COUNTED * len(query)) - 1]
+    return tuple((signs, counted) for signs, counted in sketch(np.stack([query, sizes - least])))
+
+
+def nearest(sketches: U64, query: Aim, allowed: Bools, most: int) -> I64:
+    """The `most` allowed ones that agree best with the query, in ascending order."""
+    return _least(distances(sketches, query), allowed, most, 64 * len(query))
 
 
 @kernel
-def distances(sketches: U64, query: U64) -> U16:
-    """(n,) the bits in which each sketch differs from the query's."""
-    out = np.empty(len(sketches), np.uint16)
-    for row in range(len(sketches)):
+def distances(sketches: U64, query: Aim) -> U16:
+    """(n,) the counted signs in which each sketch differs from the query."""
+    out = np.empty(sketches.shape[1], np.uint16)
+    for row in range(len(out)):
         total = np.uint64(0)
-        for k in range(BITS // 64):
+        for k in range(len(query)):
             # The compiler knows this for a count of bits, and uses the processor's own.
-            x = sketches[row, k] ^ query[k]
+            x = (sketches[k, row] ^ query[k][0]) & query[k][1]
             x -= (x >> np.uint64(1)) & np.uint64(0x5555555555555555)
             x = (x & np.uint64(0x3333333333333333)) + (
                 (x >> np.uint64(2)) & np.uint64(0x3333333333333333)
@@ -53,18 +51,18 @@ def distances(sketches: U64, query: U64) -> U16:
 
 
 @kernel
-def nearest(apart: U16, allowed: Bools, most: int) -> I64:
-    """The allowed rows of the `most` least distances, with all that tie for the last place."""
-    counts = np.zeros(BITS + 1, np.int64)
+def _least(apart: U16, allowed: Bools, most: int, farthest: int) -> I64:
+    """With all that tie for the last place. The limit is found by halving, since a count
+    vectorises and a histogram does not."""
+    low, high = 0, farthest
+    while low < high:
+        middle, count = (low + high) // 2, np.int32(0)
+        for row in range(len(apart)):
+            count = np.int32(count + np.int32((apart[row] <= np.uint16(middle)) & allowed[row]))
+        low, high = (middle + 1, high) if count < most else (low, middle)
+    rows, found = np.empty(len(apart), np.int64), 0
     for row in range(len(apart)):
-        counts[apart[row]] += allowed[row]
-    limit, found = -1, 0
-    while found < most and limit < BITS:
-        limit += 1
-        found += counts[limit]
-    rows, found = np.empty(found, np.int64), 0
-    for row in range(len(apart)):
-        if apart[row] <= limit and allowed[row]:
+        if apart[row] <= low and allowed[row]:
             rows[found] = row
             found += 1
-    return rows
+    return rows[:found]

@@ -1,6 +1,7 @@
 """A stored partition: a manifest, and for each segment a list of its entries and its arrays."""
 
 import dataclasses
+import functools
 import json
 import logging
 import zlib
@@ -14,7 +15,7 @@ from snapfind.index.segment import Entry, LiveSegment, P, Segment
 from snapfind.index.snapshot_files import SnapshotFiles
 from snapfind.storage.record import Record
 
-FORMAT = 2
+FORMAT = 3
 _MANIFEST = "manifest.json"
 
 _log = logging.getLogger(__name__)
@@ -109,8 +110,9 @@ class Snapshot(Generic[P]):
             kind: cls(*(array(f"{kind}.{field.name}") for field in dataclasses.fields(cls)))
             for kind, cls in get_type_hints(self.kinds).items()
         }
+        shared = functools.cache(lambda *tags: frozenset(tags))  # many products have the same
         entries = tuple(
-            Entry(key, frozenset(tags), tuple(held), title)
+            Entry(key, shared(*tags), tuple(held), title)
             for key, tags, held, title in listed["entries"]
         )
         return Segment(entries, self.kinds(**postings), name)

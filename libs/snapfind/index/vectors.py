@@ -5,10 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from snapfind.arrays import F32, I8, I64, U64, kernel
+from snapfind.arrays import F32, I8, I64, kernel, prefetch
 from snapfind.embedding.layout import POOLED, SUBJECT, WIDTH, Embedding
 from snapfind.embedding.metric import DIMENSIONS, Metric
-from snapfind.index.sketches import sketch
 
 # A row has four parts, and each is compared with the same part of a query's row:
 #   part         a reference's               a query's
@@ -23,6 +22,9 @@ TELLING_NAME = 0.1
 # A product scores the mean cosine of its references, over the length of their mean to this power.
 # At 1 that is the cosine of their centroid, which favours products that have many pictures.
 CENTROID_POWER = 0.5
+SKETCH_BITS = 512
+_SIGNS = np.random.default_rng(0).choice(np.array([-1, 1], np.float32), DIMENSIONS)
+_AHEAD = 3  # rows that are on their way from memory while one is multiplied
 
 
 @dataclass(frozen=True)
@@ -65,7 +67,8 @@ class Vectors:
     @classmethod
     def merged(cls, parts: Sequence[tuple["Vectors", I64]]) -> "Vectors":
         """Of several, each with the new slot of every old one, or -1 to drop it."""
-        return cls.joined([cls(p.codes[moves >= 0], p.scales[moves >= 0]) for p, moves in parts])
+        kept = [(p, slice(None) if moves.min() >= 0 else moves >= 0) for p, moves in parts]
+        return cls.joined([cls(part.codes[rows], part.scales[rows]) for part, rows in kept])
 
     def scores(self, query: "Vectors", part: int, slots: I64) -> F32:
         """The dot products of one part of these slots with the same part of the query."""
@@ -78,9 +81,9 @@ class Vectors:
         """Of the product that has these slots, for each of the four parts."""
         return _cosines(self.codes, self.scales, first, end, query.codes[0], query.scales[0])
 
-    def sketches(self, starts: I64) -> U64:
-        """Of the SIMILARITY of each product, given where the slots of each start."""
-        return sketch(self.codes, self.scales[:, SIMILARITY].copy(), starts, DIMENSIONS)
+    def folded(self, starts: I64) -> F32:
+        """(products, SKETCH_BITS), of their SIMILARITY, given where the slots of each start."""
+        return _folded(self.codes, self.scales, starts, _SIGNS)
 
 
 def rounded(rows: F32) -> tuple[I8, F32]:
@@ -94,6 +97,9 @@ def dots(codes: I8, slots: I64, start: int, query: I8) -> F32:
     """The dot product of `query` with each of these rows, from the column `start`."""
     sums = np.empty(len(slots), np.float32)
     for i in range(len(slots)):
+        coming = codes.ctypes.data + slots[min(i + _AHEAD, len(slots) - 1)] * codes.shape[1] + start
+        for offset in range(0, len(query), 64):
+            prefetch(coming + offset)
         row, total = codes[slots[i], start:], np.int32(0)
         for k in range(len(query)):
             total = np.int32(total + np.int32(np.int32(row[k]) * np.int32(query[k])))
@@ -113,3 +119,16 @@ def _cosines(
             for row in range(len(rows)):
                 found[part, row] = sums[row] * scales[rows[row], part] * steps[part]
     return found[SIMILARITY].sum(), found[RESEMBLANCE].max(), found[TEXT].mean(), found[NAME, 0]
+
+
+@kernel
+def _folded(codes: I8, scales: F32, starts: I64, signs: F32) -> F32:
+    """A random projection: each number is the signed sum of three coordinates."""
+    folded = np.zeros((len(starts) - 1, SKETCH_BITS), np.float32)
+    for group in range(len(folded)):
+        for row in range(starts[group], starts[group + 1]):
+            for first in range(0, len(signs), SKETCH_BITS):
+                values, flips, scale = codes[row, first:], signs[first:], scales[row, SIMILARITY]
+                for k in range(SKETCH_BITS):
+                    folded[group, k] += scale * values[k] * flips[k]
+    return folded

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from snapfind.arrays import F32, F64, I32, I64, U16, U32, kernel
+from snapfind.index.merging import Lists, merge_lists
 from snapfind.index.phrase_postings import SLOT_BITS
 
 
@@ -22,24 +23,15 @@ class WordPostings:
         """Index each reference's (n,) words under its position in the sequence."""
         postings = [w.astype(np.int64) << SLOT_BITS | slot for slot, w in enumerate(references)]
         norms = np.array([_histogram(words, idf)[2] for words in references], np.float32)
-        return cls._sorted(postings, norms, len(idf))
+        ordered = np.sort(np.concatenate(postings))
+        rows = np.searchsorted(ordered, np.arange(len(idf) + 1) << SLOT_BITS)
+        return cls(rows.astype(np.uint32), ordered.astype(np.uint16), norms)
 
     @classmethod
     def merged(cls, parts: Sequence[tuple["WordPostings", I64]]) -> "WordPostings":
         """One index of several, each with the new slot of every old one, or -1 to drop it."""
-        postings = []
-        for part, moves in parts:
-            words = np.repeat(np.arange(len(part.rows) - 1), np.diff(part.rows))
-            slots = moves[part.slots]
-            postings.append((words << SLOT_BITS | slots)[slots >= 0])
-        norms = np.concatenate([part.norms[moves >= 0] for part, moves in parts])
-        return cls._sorted(postings, norms, len(parts[0][0].rows) - 1)
-
-    @classmethod
-    def _sorted(cls, parts: list[I64], norms: F32, words: int) -> "WordPostings":
-        postings = np.sort(np.concatenate(parts))
-        rows = np.searchsorted(postings, np.arange(words + 1) << SLOT_BITS)
-        return cls(rows.astype(np.uint32), postings.astype(np.uint16), norms)
+        rows, slots, _ = merge_lists([(Lists(p.rows, p.slots, p.rows[:0]), m) for p, m in parts])
+        return cls(rows, slots, np.concatenate([part.norms[moves >= 0] for part, moves in parts]))
 
     def cosines(self, query: I32, idf: F32) -> F64:
         """The score of every slot for a query's (n,) words."""

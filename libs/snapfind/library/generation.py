@@ -9,11 +9,12 @@ import numpy as np
 from snapfind.arrays import F32
 from snapfind.embedding.layout import WIDTH
 from snapfind.jigsaw.codebooks import Codebooks, fit_codebooks
-from snapfind.jigsaw.pieces import Pieces
+from snapfind.library.features import Likeness
+from snapfind.library.sketching import Sketcher
 from snapfind.storage.packing import pack, unpack
 from snapfind.vocabulary.tree import VocabularyTree
 
-FORMAT = 1
+FORMAT = 2
 _TREES = ("colours", "textures")
 
 
@@ -21,23 +22,28 @@ _TREES = ("colours", "textures")
 class LibraryGeneration:
     codebooks: Codebooks
     centre: F32  # (WIDTH,) the library's average patch; an exemplar is what differs from it
+    sketcher: Sketcher
 
     @classmethod
-    def fit(cls, pieces: Sequence[Pieces], means: Sequence[F32]) -> "LibraryGeneration":
-        """To a sample of photos: the pieces of each, and its mean patch."""
+    def fit(cls, likenesses: Sequence[Likeness], means: Sequence[F32]) -> "LibraryGeneration":
+        """To a sample of photos: each as a whole, and its mean patch."""
         centre = np.mean(means, axis=0) if means else np.zeros(WIDTH)
-        return cls(fit_codebooks(pieces), centre.astype(np.float32))
+        codebooks = fit_codebooks([likeness.pieces for likeness in likenesses])
+        sketcher = Sketcher.fit([likeness.pooled for likeness in likenesses])
+        return cls(codebooks, centre.astype(np.float32), sketcher)
 
     def to_bytes(self) -> bytes:
         trees = {name: vars(getattr(self.codebooks, name)) for name in _TREES}
         parts = {f"{t}.{part}": trees[t][part] for t in _TREES for part in ("centres", "links")}
-        return pack(FORMAT, centre=self.centre, **parts)
+        return pack(FORMAT, centre=self.centre, **vars(self.sketcher), **parts)
 
     @classmethod
     def from_bytes(cls, data: bytes) -> "LibraryGeneration":
         arrays = unpack(FORMAT, data)
         trees = (VocabularyTree(arrays[f"{t}.centres"], arrays[f"{t}.links"]) for t in _TREES)
-        return cls(Codebooks(*trees), arrays["centre"])
+        return cls(
+            Codebooks(*trees), arrays["centre"], Sketcher(arrays["middle"], arrays["directions"])
+        )
 
 
 starter_generation = functools.partial(LibraryGeneration.fit, (), ())

@@ -5,14 +5,15 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from snapfind.arrays import F32, F64, I8, I64
+from snapfind.arrays import F32, F64, I8, I64, U64, kernel
 from snapfind.collage import ranking
 from snapfind.collage.method import CollageMethod
 from snapfind.collage.query import CollageQuery
 from snapfind.errors import InvalidInputError
 from snapfind.generations.shelf import Shelf
 from snapfind.index.following import FollowedIndex
-from snapfind.index.segment import Entry, LiveSegment
+from snapfind.index.segment import Entry, LiveSegment, Segment
+from snapfind.index.sketches import nearest
 from snapfind.index.snapshot_files import SnapshotFiles
 from snapfind.index.vectors import dots, rounded
 from snapfind.jigsaw.codebooks import Bag
@@ -20,13 +21,15 @@ from snapfind.jigsaw.inverted_file import InvertedFile
 from snapfind.jigsaw.relevance import similarities
 from snapfind.library.generation import LibraryGeneration
 from snapfind.library.photos import Photos
+from snapfind.library.sketching import Sketcher
 from snapfind.storage.originals import surviving
 from snapfind.storage.record import Pin
 from snapfind.text.index import OTHER_FORM, Mentions
 
-# A larger partition is not scanned for a collage that the texts of this many photos speak of:
-# the others could hardly get among the candidates.
-SCANNED, NAMED_ENOUGH = 50_000, 4 * ranking.CANDIDATES
+# A larger partition is not scanned. Its photos are compared if a text names them, and unless there
+# are enough of those to fill the candidates, if they are in the pool that sketches choose.
+SCANNED, NAMED_ENOUGH, POOL = 20_000, 4 * ranking.CANDIDATES, 2_500
+MOST_NAMED = 8 * ranking.CANDIDATES  # that a collage's text search passes on to the partitions
 TOO_FEW = 10  # photos that pass the text filter
 
 
@@ -34,12 +37,14 @@ TOO_FEW = 10  # photos that pass the text filter
 class Wholes:
     codes: I8  # (slots, WIDTH)
     scales: F32  # (slots,)
+    sketches: U64  # (4, slots)
 
     @classmethod
     def merged(cls, parts: Sequence[tuple["Wholes", I64]]) -> "Wholes":
         return cls(
             np.concatenate([part.codes[moves >= 0] for part, moves in parts]),
             np.concatenate([part.scales[moves >= 0] for part, moves in parts]),
+            np.hstack([part.sketches.compress(moves >= 0, axis=1) for part, moves in parts]),
         )
 
 
@@ -63,7 +68,10 @@ class PhotoHits:
             np.concatenate([vars(part)[name] for part in (nothing, *parts)])
             for name in vars(nothing)
         )
-        order = np.lexsort((references, -scores))[:most]
+        order = np.arange(len(scores))
+        if len(scores) > most > 0:
+            order = order[scores >= np.partition(scores, -most)[-most]]
+        order = order[np.lexsort((references[order], -scores[order]))[:most]]
         return cls(references[order], scores[order], facts[order])
 
 
@@ -95,9 +103,9 @@ class LibraryIndex(FollowedIndex[LibraryGeneration, tuple[Bag, F32], PhotoPostin
         self, generation: LibraryGeneration, described: Sequence[tuple[Bag, F32]]
     ) -> PhotoPostings:
         bags, pooled = zip(*described, strict=True)
-        return PhotoPostings(
-            Wholes(*rounded(np.stack(pooled))), InvertedFile.of(bags, generation.codebooks.size)
-        )
+        rows = np.stack(pooled)
+        wholes = Wholes(*rounded(rows), generation.sketcher.of_photos(rows))
+        return PhotoPostings(wholes, InvertedFile.of(bags, generation.codebooks.size))
 
     def look_up(
         self,
@@ -117,29 +125,62 @@ class LibraryIndex(FollowedIndex[LibraryGeneration, tuple[Bag, F32], PhotoPostin
         if method is CollageMethod.JIGSAW:
             parts = [_by_pieces(part, query, mentions) for part in partition.segments]
         else:
-            large = sum(part.size for part in partition.segments) > SCANNED
-            named = large and len(mentions.references) >= NAMED_ENOUGH
-            parts = [_by_embedding(part, query, mentions, named) for part in partition.segments]
+            pools = _pools(partition.segments, follower.generation.sketcher, query, mentions)
+            parts = [_by_embedding(pools, query, mentions)] if pools else []
         return PhotoHits.best(parts, most, len(query.boxes)), partition.applied
 
 
+def _pools(
+    parts: Sequence[LiveSegment[PhotoPostings]],
+    sketcher: Sketcher,
+    query: CollageQuery,
+    mentions: Mentions,
+) -> list[tuple[Segment[PhotoPostings], I64]]:
+    """Each segment, with the slots that are worth comparing."""
+    if (size := sum(part.size for part in parts)) <= SCANNED:
+        return [(part.segment, np.flatnonzero(part.live)) for part in parts]
+    aim = sketcher.of_keywords(query.wholes) if len(mentions.references) < NAMED_ENOUGH else None
+    pools = []
+    for part in parts:
+        slots = part.segment.slots_of(mentions.references)
+        if aim:
+            # A small segment gets more than its share, which would leave too much to chance.
+            most = max(POOL * part.size // size, POOL // 10)
+            alike = nearest(part.segment.postings.wholes.sketches, aim, part.live, most)
+            slots = np.union1d(slots, alike) if len(slots) else alike
+        pools.append((part.segment, slots[part.live[slots]]))
+    return pools
+
+
 def _by_embedding(
-    part: LiveSegment[PhotoPostings], query: CollageQuery, mentions: Mentions, only_named: bool
+    pools: Sequence[tuple[Segment[PhotoPostings], I64]], query: CollageQuery, mentions: Mentions
 ) -> PhotoHits:
-    slots = part.segment.slots_of(mentions.references) if only_named else np.arange(len(part.live))
-    wholes, slots = part.segment.postings.wholes, slots[part.live[slots]]
-    references = part.segment.references[slots]
-    cosines = [
-        dots(wholes.codes, slots, 0, code) * step
-        for code, step in zip(*rounded(query.wholes), strict=True)
-    ]
-    whole = np.stack(cosines, axis=1) * wholes.scales[slots, None]
+    codes, steps = rounded(query.wholes)
+    references = np.concatenate([segment.references[slots] for segment, slots in pools])
+    whole = steps * np.concatenate(
+        [
+            _cosines(s.postings.wholes.codes, s.postings.wholes.scales, slots, codes)
+            for s, slots in pools
+        ]
+    )
     named = mentions.shares_of(references)
     kept = ranking.evident(named, whole).any(axis=1)
     facts = np.stack([named[kept], whole[kept]], axis=2)
     return PhotoHits(
         references[kept], ranking.chances(named[kept], whole[kept]).mean(axis=1), facts
     )
+
+
+@kernel
+def _cosines(codes: I8, scales: F32, slots: I64, queries: I8) -> F32:
+    """(slots, queries), but for each query's step. By blocks of rows, so each is fetched once."""
+    found = np.empty((len(slots), len(queries)), np.float32)
+    for first in range(0, len(slots), 256):
+        some = slots[first : first + 256]
+        for query in range(len(queries)):
+            for row, dot in enumerate(dots(codes, some, 0, queries[query])):
+                found[first + row, query] = dot * scales[some[row]]
+    return found
 
 
 def _by_pieces(

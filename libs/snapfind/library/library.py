@@ -53,10 +53,10 @@ class _LibraryTrainer(Trainer[LibraryGeneration]):
     def retrain(self) -> int:
         def fit(sample: list[int], _: int) -> tuple[LibraryGeneration, dict[str, Any]]:
             blobs, sample = self._images.blobs, sample[:SAMPLE]
-            pieces = [likeness.pieces for likeness in surviving(blobs.likeness, sample).values()]
+            likenesses = list(surviving(blobs.likeness, sample).values())
             means = [
                 m.directions[0] * m.scales[0] for m in surviving(blobs.patch_map, sample).values()
             ]
-            return LibraryGeneration.fit(pieces, means), {}
+            return LibraryGeneration.fit(likenesses, means), {}
 
         return self._swap_in(fit)

@@ -12,11 +12,12 @@ from snapfind.generations.generation import starter_generation
 from snapfind.index.phrase_postings import PhrasePostings, intersect
 from snapfind.index.segment import Entry, LiveSegment, Segment
 from snapfind.index.shortlist import ProductPostings, Quota, shortlist
-from snapfind.index.sketches import distances, nearest
-from snapfind.index.vectors import Vectors
+from snapfind.index.sketches import aim, nearest, sketch
+from snapfind.index.vectors import SKETCH_BITS, Vectors
 from snapfind.index.word_postings import WordPostings
 from snapfind.jigsaw.codebooks import Bag
 from snapfind.jigsaw.inverted_file import InvertedFile
+from snapfind.library import sketching
 from snapfind.recognition.method import Method
 from snapfind.verification.verify import Query, Reference, verify
 
@@ -32,12 +33,15 @@ def warm_up(model: Model | None = None) -> None:
         WordPostings.of([words], generation.idf),
     )
     intersect(phrases, [(postings[0], np.ones(1, np.bool_))])
+    PhrasePostings.merged([(postings[0], np.zeros(1, np.int64))])
     postings[1].cosines(words, generation.idf)
     vectors = Vectors.of_query(plain_metric(), np.ones((3, WIDTH), np.float32), None)
     segment = Segment((Entry("", frozenset(), (0,), ""),), ProductPostings(*postings, vectors))
     shortlist([LiveSegment(segment)], [np.ones(1)], vectors, Quota(frozenset(), 1, 1))
-    sketches = vectors.sketches(segment.starts)
-    nearest(distances(sketches, sketches[0]), np.ones(1, np.bool_), 1)
+    for bits in (sketching.BITS, SKETCH_BITS):
+        folded = vectors.folded(segment.starts)[:, :bits]
+        nearest(sketch(folded), aim(folded[0]), np.ones(1, np.bool_), 1)
+    segment.slots_of(segment.references)
     patches = patch_map(np.ones((GRID**2, WIDTH), np.float32), np.ones(GRID**2, np.float32))
     heat(
         PatchMap(*(part[None] for part in vars(patches).values())), np.ones((1, WIDTH), np.float32)

@@ -44,6 +44,14 @@ class Mentions:
         found = np.append(self.references, -1)[rows] == references
         return np.asarray(padded[rows] * found[:, None], np.float32)
 
+    def strongest(self, most: int) -> "Mentions":
+        """Only the best few, still in the order of their references."""
+        if len(self.references) <= most:
+            return self
+        merits = np.einsum("nk->n", self.shares) + self.scores / (1 + self.scores) / 100
+        rows = np.sort(np.argpartition(merits, -most)[-most:])
+        return Mentions(self.references[rows], self.scores[rows], self.shares[rows])
+
     def best(self, most: int) -> list[int]:
         """Those with most of the keywords first, then by score."""
         order = np.lexsort((-self.scores, -self.shares.sum(axis=1)))

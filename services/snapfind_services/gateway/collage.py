@@ -12,7 +12,7 @@ from snapfind.collage.doubt import beyond_doubt
 from snapfind.collage.locating import Located
 from snapfind.collage.method import CollageMethod
 from snapfind.imaging.region import Region
-from snapfind.library.index import PhotoHits
+from snapfind.library.index import MOST_NAMED, PhotoHits
 from snapfind.library.library import Library
 from snapfind.parallel import fan_out
 from snapfind.text.index import Mentions
@@ -51,6 +51,9 @@ def search_collage(
     ]
     keywords = [element.keyword for element in elements]
     text = _search_text(calls, keywords, pin.change)
+    mentions = text.mentions
+    if auto:
+        mentions = pack_fields(unpack_fields(Mentions, mentions).strongest(MOST_NAMED))
     asked = quantizer_pb2.QuantizeCollageRequest(generation=pin.generation, entities=described)
     query = backends.quantizer.QuantizeCollage(asked, calls.left()).query
 
@@ -62,7 +65,7 @@ def search_collage(
             change=pin.change,
             method=collage_method_number(method),
             query=query,
-            mentions=text.mentions,
+            mentions=mentions,
             limit=ranking.CANDIDATES,
         )
         return backends.index.LookUpPhotos(request, calls.left())

@@ -1,9 +1,11 @@
 from collections import Counter
+from unittest import mock
 
 import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
+from snapfind.index import sieve
 from snapfind.index.phrase_postings import PhrasePostings, intersect
 from snapfind.index.word_postings import WordPostings, inverse_document_frequencies
 from snapfind.phrases.candidates import WORD_BITS, Phrases
@@ -54,6 +56,26 @@ def test_segments_deletions_and_merges_do_not_change_scores(query, older, newer)
     moves = [(first, np.arange(len(older)) - 1), (second, np.arange(len(newer)) + len(older) - 1)]
     merged = PhrasePostings.merged(moves), np.ones(len(expected), bool)
     np.testing.assert_allclose(intersect(phrases(query), [merged])[0], expected)
+
+
+@given(bag, st.lists(bag, min_size=1, max_size=5))
+def test_the_sieve_changes_no_score(query, references):
+    index, live = everything(references)
+    with mock.patch.object(sieve, "FEWEST_POSTINGS", 0):
+        sifted = PhrasePostings.merged([(index, np.arange(len(live)))])
+    assert len(sifted.sieve) > len(index.sieve) == 0
+    one, other = (intersect(phrases(query), [(part, live)])[0] for part in (index, sifted))
+    assert one.tolist() == other.tolist()
+
+
+def test_the_sieve_stops_most_absent_phrases(monkeypatch):
+    monkeypatch.setattr(sieve, "FEWEST_POSTINGS", 0)
+    pairs = np.sort(np.random.default_rng(0).integers(0, (200, 100_000), (2, 20_000, 2)))
+    index, _ = everything(pairs[:1], 100_000)
+    passed = [
+        sieve.sifted(index.sieve, index.rows, sieve.probes_of(phrases(p).keys)) for p in pairs
+    ]
+    assert len(passed[0]) == 20_000 > 20 * len(passed[1])
 
 
 def test_a_near_layout_counts_less_and_a_far_one_not_at_all():

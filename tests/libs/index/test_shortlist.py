@@ -8,7 +8,7 @@ from snapfind.embedding.layout import WIDTH, unit
 from snapfind.embedding.metric import plain_metric
 from snapfind.index import shortlist as lists
 from snapfind.index.segment import Entry, LiveSegment, Segment
-from snapfind.index.sketches import distances
+from snapfind.index.sketches import aim, nearest, sketch
 from snapfind.index.vectors import Vectors
 
 ODD = frozenset({"odd"})
@@ -57,12 +57,24 @@ def test_sketches_lead_to_the_product_that_a_full_scan_finds(monkeypatch):
     assert [hit.reference for hit in scanned] == [2 * product + 1 for product in range(4, 24)]
     monkeypatch.setattr(lists, "POOL", 12)
     assert [first(product) for product in range(4, 24)] == scanned
-    assert part.segment.derived["sketches"].shape == (600, 8)
+    assert part.segment.derived["sketches"].shape == (8, 600)
     assert first(3).reference // 2 != 3
     assert first(4, ODD).reference // 2 % 2
 
 
-def test_a_distance_is_a_count_of_bits():
-    sketches = np.random.default_rng(0).integers(0, 2**64, (50, 8), np.uint64)
-    expected = np.bitwise_count(sketches ^ sketches[0]).sum(axis=1)
-    assert distances(sketches, sketches[0]).tolist() == expected.tolist()
+@given(st.integers(0, 99), st.sampled_from([256, 512]), st.integers(1, 60))
+def test_the_nearest_sketches_differ_least_in_the_querys_larger_coordinates(seed, bits, most):
+    dice = np.random.default_rng(seed)
+    (query, *rows), allowed = dice.normal(size=(71, bits)), dice.random(70) < 0.7
+    larger = np.argsort(-np.abs(query))[: round(0.55 * bits)]
+    apart = (np.sign(rows) != np.sign(query))[:, larger].sum(axis=1)
+    expected = np.flatnonzero(allowed & (apart <= np.sort(apart[allowed])[:most].max()))
+    assert nearest(sketch(np.array(rows)), aim(query), allowed, most).tolist() == expected.tolist()
+
+
+@given(st.lists(st.integers(0, 40), min_size=1, unique=True), st.sets(st.integers(0, 40)))
+def test_references_are_found_in_a_segment_also_if_their_low_bits_collide(held, wanted):
+    entries = tuple(Entry(str(n), frozenset(), (n << 40 | n % 3,), "") for n in held)
+    asked = np.array([n << 40 | n % 3 for n in wanted], np.int64)
+    slots = Segment(entries, None).slots_of(asked)
+    assert slots.tolist() == [held.index(n) for n in wanted if n in held]

@@ -244,4 +244,6 @@ def test_a_large_library_compares_only_the_photos_that_name_a_common_thing(searc
     monkeypatch.setattr(index, "SCANNED", 1)
     monkeypatch.setattr(index, "NAMED_ENOUGH", 6)
     assert ids(search(element)) == scanned
-    assert ids(search({"keyword": "automobile", "box": LEFT}))[0].startswith("car-")
+    monkeypatch.setattr(index, "POOL", 6)
+    found = ids(search({"keyword": "automobile", "box": LEFT}))
+    assert found[0].startswith("car-")
