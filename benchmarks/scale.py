@@ -1,10 +1,12 @@
 """Look-up time and size as an index grows, with synthetic entries."""
 
 import functools
+import itertools
+import os
 import tempfile
-from collections.abc import Callable, Iterator, Sequence
+import time
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
-from dataclasses import replace
 from pathlib import Path
 from statistics import median
 from typing import Any
@@ -26,11 +28,11 @@ from snapfind.generations.generation import fit_generation
 from snapfind.generations.training import PARTITION_REFERENCES
 from snapfind.holdings import Holdings
 from snapfind.index.following import FollowedIndex
-from snapfind.index.partition import Partition
+from snapfind.index.partition import Partition, calls_for
 from snapfind.index.segment import LiveSegment, Segment, merge_segments
 from snapfind.index.shortlist import Quota
 from snapfind.library.index import MOST_NAMED
-from snapfind.parallel import fan_out, parallel_map
+from snapfind.parallel import parallel_map
 from snapfind.recognition import fusion, geometry
 from snapfind.recognition.method import Method
 from snapfind.storage.record import Pin
@@ -39,12 +41,13 @@ from snapfind.text.postings import MOST_PHOTOS
 from snapfind_services.assembly import open_gateway
 from snapfind_services.cluster.stack import settings_of
 from snapfind_services.cluster.stores import running_stores, temporary_folder
+from snapfind_services.gateway.backends import Calls, Extracted, Quantized
 from snapfind_services.runtime.allocator import keep_freed_memory
 from snapfind_services.settings import Settings
 
 SIZES = (10_000, 100_000, 1_000_000)
-SEGMENT = 50_000  # references; a growing index has segments of 36,000 to 65,000
-ON_REDIS = 100_000  # the most that fits this machine's memory three times: master, replica, ours
+SEGMENT = 60_000  # references, in a segment that has stopped growing
+ON_REDIS = 5_500_000_000  # the most bytes of index; they are held by a master, a replica and us
 app = typer.Typer(callback=keep_freed_memory)
 
 
@@ -60,15 +63,20 @@ def references(cache: Path, most: int = SIZES[-1]) -> None:
     photos = SETS["covers"].extracted(cache)[::6]
     quota = Quota(frozenset(), geometry.SHORTLIST, fusion.ALIKE)
 
-    def look_ups(data: Holdings, pin: Pin) -> Iterator[Callable[[], object]]:
+    def look_up(calls: Calls, pin: Pin, photo: Extracted, known: Quantized | None) -> object:
+        query = known or calls.quantize(pin, photo.features, photo.embedding)
+        return calls.look_up(pin, Method.AUTO, query, quota)
+
+    def look_ups(whole: bool, data: Holdings, pin: Pin) -> Iterator[Callable[[], object]]:
         with open_gateway(data, Settings(), alone=True) as gateway:
             calls = gateway.backends.calls()
             for photo in photos:
-                query = calls.quantize(pin, photo.features, photo.embedding)
-                yield functools.partial(calls.look_up, pin, Method.AUTO, query, quota)
+                known = None if whole else calls.quantize(pin, photo.features, photo.embedding)
+                yield functools.partial(look_up, calls, pin, photo, known)
 
     print(f"{generation.tree.size} words")
-    _grow(lambda data: (data.index, data.shelf), generation, model.segment, {"": look_ups}, most)
+    ways = {way: functools.partial(look_ups, bool(way)) for way in ("", ", with quantizing")}
+    _grow(lambda data: (data.index, data.shelf), generation, model.segment, ways, most)
 
 
 @app.command()
@@ -92,7 +100,7 @@ def photos(data: Path, most: int = SIZES[-1]) -> None:
 
     def look_up(data: Holdings, pin: Pin, query: CollageQuery, mentions: Mentions) -> object:
         asked = CollageMethod.AUTO, query, mentions.strongest(MOST_NAMED), ranking.CANDIDATES, 0
-        return fan_out(lambda n: data.library.index.look_up(pin, n, *asked), pin.partitions)
+        return [data.library.index.look_up(pin, n, *asked) for n in calls_for(pin.partitions)]
 
     def look_ups(named: bool, data: Holdings, pin: Pin) -> Iterator[Callable[[], object]]:
         size = sum(part.size for part in data.library.index.catch_up(pin))
@@ -121,35 +129,53 @@ def _grow(
     ways: Any,
     most: int,
 ) -> None:
-    rows = []
+    def measure(where: str, data: Holdings, shares: Iterable[Iterable[Any]], count: int) -> None:
+        index, shelf = parts_of(data)
+        pin = Pin(0, 1, count, embedded=True)
+        shelf.put(pin.generation, generation)
+        loading = _install(index, pin, shares)
+        size = sum(part.size for part in index.catch_up(pin))
+        row = {"synthetic": size, "snapshots": where, "load s": loading}
+        row["KB each"] = sum(index.bytes_by_kind(pin).values()) / size / 1024
+        for way, look_ups in ways.items():
+            timed = [seconds(one) for _ in range(4) for one in look_ups(data, pin)]
+            row[f"ms{way}"] = 1000 * median(timed[len(timed) // 4 :])
+        rows.append(row)
+
+    rows: list[dict[str, Any]] = []
     for size in (size for size in SIZES if size <= most):
-        pin = Pin(0, 1, -(-size // PARTITION_REFERENCES), embedded=True)
-        spans = [range(n, min(n + SEGMENT, size)) for n in range(0, size, SEGMENT)]
-        segments = [LiveSegment(made) for made in parallel_map(segment, spans, ahead=1)]
-        for where in ("folder", "Redis")[: 1 + (size <= ON_REDIS)]:
-            with _holdings(where) as data:
-                index, shelf = parts_of(data)
-                shelf.put(pin.generation, generation)
-                loading = _install(index, pin, segments)
-                row = {"synthetic": size, "snapshots": where, "load s": loading}
-                row["KB each"] = sum(index.bytes_by_kind(pin).values()) / size / 1024
-                for way, look_ups in ways.items():
-                    timed = [[seconds(one) for one in look_ups(data, pin)] for _ in range(2)][1]
-                    row[f"ms{way}"] = 1000 * median(timed)
-                rows.append(row)
+        count = -(-size // PARTITION_REFERENCES)
+        shares = (
+            parallel_map(segment, _spans(n * size // count, size // count), ahead=1)
+            for n in range(count)
+        )
+        with _holdings("folder") as folder:
+            measure("folder", folder, shares, count)
+            index, pin = parts_of(folder)[0], Pin(0, 1, count, embedded=True)
+            share = min(count, count * ON_REDIS // sum(index.bytes_by_kind(pin).values()))
+            if stored := [f.partition.segments for f in index._followers(pin)[:share]]:
+                with _holdings("Redis") as cluster:
+                    measure("Redis", cluster, ([p.segment for p in s] for s in stored), share)
     print(tabulate(rows, "keys", "github", ".1f"))
 
 
-def _install(index: FollowedIndex[Any, Any, Any], pin: Pin, parts: Sequence[Any]) -> float:
-    """Store the segments, and load them as a new process would. Gives the seconds of that."""
-    spent = 0.0
-    for number, follower in enumerate(index._followers(pin)):
-        follower.snapshot.save(Partition(0, tuple(parts[number :: pin.partitions])))
+def _spans(first: int, size: int) -> list[range]:
+    """A partition's segments as growth leaves them: full ones, and the rest in two unequal ones."""
+    edges = [*range(0, size, SEGMENT), size - size % SEGMENT // 10, size]
+    return [range(first + start, first + end) for start, end in itertools.pairwise(edges)]
 
-        def load(follower: Any = follower) -> None:
-            follower.partition = follower.snapshot.load(replace(Partition[Any](), applied=-1))
 
-        spent += seconds(load)
+def _install(index: FollowedIndex[Any, Any, Any], pin: Pin, shares: Iterable[Any]) -> float:
+    """Store each partition's segments, and load them as a new process would, in these seconds."""
+    followers = index._followers(pin)
+    for follower, segments in zip(followers, shares, strict=True):
+        follower.snapshot.save(Partition(0, tuple(map(LiveSegment, segments))))
+    os.sync()
+    start = time.perf_counter()
+    for follower in followers:
+        follower.partition = follower.snapshot.load(Partition(applied=-1))
+    spent = time.perf_counter() - start
+    os.sync()  # writing back would take a core from the look-ups
     return spent
 
 

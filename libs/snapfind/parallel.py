@@ -3,12 +3,15 @@
 import contextvars
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 from typing import TypeVar
 
 import numba
 
 CORES: int = numba.config.NUMBA_NUM_THREADS  # the cores this process may run on
+
+# Threads start when none is idle, and stay. One may wait for others, so the bound is loose.
+_HELPERS = ThreadPoolExecutor(10_000, "helper")
 
 _Item = TypeVar("_Item")
 _Result = TypeVar("_Result")
@@ -35,7 +38,9 @@ def parallel_map(
 
 
 def fan_out(function: Callable[[int], _Result], count: int) -> list[_Result]:
-    """The results for 0 to `count`, side by side if there are several. They may mostly wait."""
-    if count == 1:
-        return [function(0)]
-    return list(parallel_map(function, range(count), ahead=count, workers=min(count, 4 * CORES)))
+    """The results for 0 to `count`, side by side; the caller's thread takes the first."""
+    others = [_HELPERS.submit(contextvars.copy_context().run, function, n) for n in range(1, count)]
+    try:
+        return [function(0), *(other.result() for other in others)]
+    finally:
+        wait(others)

@@ -13,7 +13,6 @@ from snapfind.collage.method import CollageMethod
 from snapfind.collage.query import collage_query
 from snapfind.errors import NotFoundError
 from snapfind.imaging.region import Region
-from snapfind.library.index import PhotoHits
 from snapfind.library.library import Library
 
 TOP_PHOTOS = 200
@@ -58,13 +57,8 @@ def find_spots(library: Library, keyword: str) -> list[tuple[Spot, F32]]:
     )
     references = mentions.best(min(TOP_PHOTOS, int(np.count_nonzero(mentions.shares))))
     if len(references) < ENOUGH_BY_TEXT:
-        parts = [
-            library.index.look_up(
-                pin, n, CollageMethod.AUTO, query, mentions, ENOUGH_BY_TEXT, math.inf
-            )[0]
-            for n in range(pin.partitions)
-        ]
-        hits = PhotoHits.best(parts, ENOUGH_BY_TEXT, 1)
+        asked = CollageMethod.AUTO, query, mentions, ENOUGH_BY_TEXT, math.inf
+        hits, _ = library.index.look_up(pin, range(pin.partitions), *asked)
         peaks = library.locator.heat(query, hits.references.tolist()).max(axis=2)
         sure = beyond_doubt(library.photos, hits.references, hits.facts[..., 1], peaks)
         references = hits.references[sure | (hits.facts[:, 0, 0] > 0)].tolist()

@@ -1,4 +1,4 @@
-"""The catalog's index: "this partition's filtered top k", for any generation."""
+"""The catalog's index: "these partitions' filtered top k", for any generation."""
 
 import math
 import re
@@ -17,7 +17,7 @@ from snapfind.features.keypoints import Keypoints
 from snapfind.generations.generation import Generation
 from snapfind.generations.shelf import Shelf
 from snapfind.index.following import FollowedIndex
-from snapfind.index.phrase_postings import PhrasePostings, intersect
+from snapfind.index.phrase_postings import PhrasePostings, Scored, intersect
 from snapfind.index.segment import Entry
 from snapfind.index.shortlist import ProductPostings, Quota, Shortlist, shortlist
 from snapfind.index.snapshot_files import SnapshotFiles
@@ -68,28 +68,33 @@ class CatalogIndex(FollowedIndex[Generation, Described, ProductPostings]):
         self._blobs, self._embeddings = blobs, embeddings
 
     def look_up(
-        self, pin: Pin, number: int, query: LookUp, patience: float = math.inf
+        self, pin: Pin, numbers: Sequence[int], query: LookUp, patience: float = math.inf
     ) -> tuple[Shortlist, int]:
-        """The best hits of one partition, and the last change they reflect.
+        """The best hits of these partitions, and the last change they reflect.
 
         That is at least `pin.change`, unless catching up takes more than `patience` seconds.
         """
-        follower = self._followers(pin)[number]
-        idf = follower.generation.idf
-        if query.words and not ((query.words[1] >= 0) & (query.words[1] < len(idf))).all():
+        generation = self._shelf.get(pin.generation)
+        idf = generation.idf
+        if query.words and not 0 <= query.words[1].min(initial=0) <= query.words[1].max(
+            initial=0
+        ) < len(idf):
             raise InvalidInputError(f"the words are not of generation {pin.generation}")
-        if query.vectors and not follower.generation.metric:
+        if query.vectors and not generation.metric:
             raise InvalidInputError(f"generation {pin.generation} has no embeddings")
-        partition = follower.reach(pin.change, patience)
-        parts = partition.segments
-        if not query.words:
-            scores = [np.zeros(len(part.live)) for part in parts]
-        elif query.method is Method.WORDS:
-            scores = [p.segment.postings.words.cosines(query.words[1][:, 0], idf) for p in parts]
-        else:
-            phrases = query_phrases(*query.words)
-            scores = intersect(phrases, [(p.segment.postings.phrases, p.live) for p in parts])
-        return shortlist(parts, scores, query.vectors, query.quota), partition.applied
+        parts, applied = self._reach(pin, numbers, patience)
+
+        def score() -> list[Scored]:
+            if not query.words:
+                return [(np.empty(0, np.int64), np.empty(0))] * len(parts)
+            if query.method is Method.WORDS:
+                words = query.words[1][:, 0]
+                cosines = (part.segment.postings.words.cosines(words, idf) for part in parts)
+                return [(np.arange(len(scores)), scores) for scores in cosines]
+            held = [(part.segment.postings.phrases, part.live) for part in parts]
+            return intersect(query_phrases(*query.words), held)
+
+        return shortlist(parts, score, query.vectors, query.quota), applied
 
     def size(self, pin: Pin) -> IndexSize:
         references = sum(part.size for part in self.catch_up(pin))

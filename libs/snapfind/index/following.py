@@ -2,6 +2,7 @@
 
 import functools
 import threading
+import time
 from collections.abc import Iterator, Sequence
 from typing import Generic, TypeVar
 
@@ -64,6 +65,14 @@ class FollowedIndex(Generic[G, D, P]):
         with self._opening:
             self._open.pop(generation, None)
         self._files.drop(f"{self.folder}/{generation}")
+
+    def _reach(
+        self, pin: Pin, numbers: Sequence[int], patience: float
+    ) -> tuple[list[LiveSegment[P]], int]:
+        """The segments of these partitions, and the last change that all of them hold."""
+        followers, deadline = self._followers(pin), time.monotonic() + patience
+        reached = [followers[n].reach(pin.change, deadline - time.monotonic()) for n in numbers]
+        return [part for one in reached for part in one.segments], min(p.applied for p in reached)
 
     def _followers(self, pin: Pin) -> list[Follower[G, P]]:
         generation, fit = self._shelf.with_checksum(pin.generation)

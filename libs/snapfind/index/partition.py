@@ -10,6 +10,14 @@ from snapfind.index.segment import MOST_SLOTS, Entry, LiveSegment, P, Segment, m
 # A segment is merged into the one before when that is no more than this many times as large.
 # Higher means fewer segments for a query to search, and more merging for a write.
 MERGE_RATIO = 8
+# One call looks up this many, and shares the work on the query. Fewer spread it over more replicas.
+PARTITIONS_PER_CALL = 4
+
+
+def calls_for(partitions: int) -> list[range]:
+    """The partitions of each call of a query."""
+    every = range(partitions)
+    return [every[first : first + PARTITIONS_PER_CALL] for first in every[::PARTITIONS_PER_CALL]]
 
 
 def partition_of(key: str, partitions: int) -> int:

@@ -5,9 +5,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from snapfind.arrays import F64, I32, I64, U16, U32, U64, Bools, kernel
+from snapfind.arrays import F64, I32, I64, U16, U32, U64, Bools, kernel, prefetch
 from snapfind.index.merging import Lists, merge_lists
 from snapfind.index.sieve import probes_of, sieve_of, sifted
+from snapfind.parallel import CORES, fan_out
 from snapfind.phrases.candidates import WORD_BITS, WORD_MASK, Phrases
 from snapfind.phrases.layout import LAYOUT_BITS, steps_apart
 
@@ -16,8 +17,11 @@ _LAYOUT_MASK = (1 << LAYOUT_BITS) - 1
 # What is left of a hit's weight for each step by which the layouts differ.
 NEAR_MISS = 0.7
 _BATCH = 64
+_PER_THREAD = 6  # segments; for fewer, a thread costs more than it saves
 _PLACE_BITS = 63 - 2 * WORD_BITS
 _WEIGHTS = NEAR_MISS ** np.arange(5)
+
+Scored = tuple[I64, F64]  # (n,) slots in ascending order, and their scores
 
 
 @dataclass(frozen=True)
@@ -51,8 +55,8 @@ class PhrasePostings:
         return cls(rows, entries, slots, sieve_of(rows, entries))
 
 
-def intersect(query: Phrases, segments: Sequence[tuple[PhrasePostings, Bools]]) -> list[F64]:
-    """The score of every slot of each segment, which comes with its mask of live slots.
+def intersect(query: Phrases, segments: Sequence[tuple[PhrasePostings, Bools]]) -> list[Scored]:
+    """The slots that score in each segment, which comes with its mask of live slots.
 
     Equation 3, with each bin divided by its phrase's number of postings, so that a brand's logo
     counts for less than the part that tells its products apart.
@@ -60,14 +64,18 @@ def intersect(query: Phrases, segments: Sequence[tuple[PhrasePostings, Bools]]) 
     # In the index's own order, so that a query passes through its memory once.
     ordered = np.sort(query.keys << _PLACE_BITS | np.arange(len(query.keys)))
     keys, layouts = ordered >> _PLACE_BITS, query.layouts[ordered & (1 << _PLACE_BITS) - 1]
-    postings, probes = np.zeros(len(keys), np.int32), probes_of(keys)
-    hits = [
-        _match(p.rows, p.entries, p.slots, p.sieve, live, keys, layouts, probes, postings)
-        for p, live in segments
-    ]
-    return [
-        _scores(found, postings, len(live)) for found, (_, live) in zip(hits, segments, strict=True)
-    ]
+    probes, waiting, hits = probes_of(keys), enumerate(segments), dict[int, I32]()
+
+    def work(_: int) -> I32:
+        postings = np.zeros(len(keys), np.int32)
+        for number, (part, live) in waiting:
+            lists = part.rows, part.entries, part.slots, part.sieve
+            hits[number] = _match(*lists, live, keys, layouts, probes, postings)
+        return postings
+
+    counts = fan_out(work, min(CORES, 1 + len(segments) // _PER_THREAD))
+    postings = sum(counts[1:], counts[0])
+    return [_scores(hits[number], postings) for number in range(len(segments))]
 
 
 def _packed(keys: I64, slot: int, layouts: U16) -> U64:
@@ -75,11 +83,29 @@ def _packed(keys: I64, slot: int, layouts: U16) -> U64:
 
 
 @kernel
-def _scores(hits: I32, postings: I32, slots: int) -> F64:
-    scores = np.zeros(slots)
-    for hit in range(len(hits)):
-        scores[hits[hit, 1]] += _WEIGHTS[hits[hit, 2]] / postings[hits[hit, 0]]
-    return scores
+def _scores(hits: I32, postings: I32) -> Scored:
+    slots, scores, count = np.empty(len(hits), np.int64), np.zeros(len(hits)), 0
+    for hit in _by_slot(hits):
+        if not count or slots[count - 1] != hits[hit, 1]:
+            slots[count] = hits[hit, 1]
+            count += 1
+        scores[count - 1] += _WEIGHTS[hits[hit, 2]] / postings[hits[hit, 0]]
+    return slots[:count], scores[:count]
+
+
+@kernel
+def _by_slot(hits: I32) -> I64:
+    """A radix sort, a byte at a time."""
+    order = np.arange(len(hits))
+    for shift in range(0, SLOT_BITS, 8):
+        starts, before = np.zeros(257, np.int64), order.copy()
+        for hit in before:
+            starts[(hits[hit, 1] >> shift & 255) + 1] += 1
+        starts = np.cumsum(starts)
+        for hit in before:
+            order[starts[hits[hit, 1] >> shift & 255]] = hit
+            starts[hits[hit, 1] >> shift & 255] += 1
+    return order
 
 
 @kernel
@@ -102,6 +128,8 @@ def _match(
     passed = sifted(sieve, rows, probes)
     keys = query[passed]
     starts = _locate(rows, entries, keys)
+    for start in starts:
+        prefetch(slots.ctypes.data + 2 * start)
     # `marks` is where each phrase's postings begin in `taken`. Equal keys lie side by side.
     ends, marks, total = starts.copy(), np.empty(len(keys), np.int64), 0
     for phrase in range(len(keys)):

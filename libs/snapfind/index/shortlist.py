@@ -1,23 +1,29 @@
 """A shortlist: the references that phrases rank first, and the products that look most alike."""
 
-from collections.abc import Sequence
+import math
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from itertools import repeat
+from operator import itemgetter
 from typing import NamedTuple, cast
 
 import numpy as np
 
 from snapfind.arrays import F64, I64, U64, Bools, kernel
 from snapfind.catalog.filters import Tags
-from snapfind.index.phrase_postings import PhrasePostings
+from snapfind.index.phrase_postings import PhrasePostings, Scored
 from snapfind.index.segment import LiveSegment, Segment
-from snapfind.index.sketches import Aim, aim, nearest, sketch
-from snapfind.index.vectors import SIMILARITY, TEXT, Vectors
+from snapfind.index.sketches import aim, nearest, sketch
+from snapfind.index.vectors import TEXT, Vectors
 from snapfind.index.word_postings import WordPostings
+from snapfind.parallel import fan_out
 
 # At most this many references of one product are shortlisted, to leave room for its look-alikes.
 REFERENCES_PER_PRODUCT = 5
-# Products of a partition whose embeddings are compared. Trades time for those that sketches miss.
-POOL = 2_000
+# Products whose embeddings are compared: so many, or one in so many if that is more. Trades time
+# for those that sketches miss.
+POOL, POOL_SHARE = 2_000, 400
+SIDE_BY_SIDE = 30_000  # references, from which words and looks are worth a thread each
 TEXT_PULL = 2.5  # what a cosine with the query's text is worth, in cosines with its photo
 
 
@@ -74,40 +80,22 @@ class Shortlist:
 
 def shortlist(
     parts: Sequence[LiveSegment[ProductPostings]],
-    scores: Sequence[F64],
+    score: Callable[[], Sequence[Scored]],
     photo: Vectors | None,
     quota: Quota,
 ) -> Shortlist:
-    """The best that pass the filter, given the (slots,) scores of each segment of a partition.
-
-    A partition so small that all of it fits the shortlist gives all of it, scoring or not:
-    its vocabulary was fitted to too little to be trusted with ruling anything out.
-    """
-    size = sum(part.size for part in parts)
-    floor = -1.0 if size <= quota.references else 0.0
-    by_score, by_appeal = list[_Place](), list[_Place]()
-    query: Aim = ()
-    for part, scored in zip(parts, scores, strict=True):
-        segment, passing = part.segment, part.passing(quota.wanted)
-        by_score += (
-            _Place(float(scored[slot]), segment, slot)
-            for slot in _best_slots(scored, segment.owners, passing, floor, quota.references)
-        )
-        if photo is not None:
-            pool = max(POOL * part.size // size, 4 * quota.products)
-            if len(passing) <= pool or photo.scales[0, TEXT]:
-                owners = np.flatnonzero(passing)
-            else:
-                query = query or aim(photo.folded(np.arange(2))[0])
-                owners = nearest(_sketches(segment), query, passing, pool)
-            by_appeal += _best_products(segment, owners, photo, quota.products)
-    scored_first, alike_first = (
-        sorted(places, key=lambda place: -place.merit)[:most]
-        for places, most in ((by_score, quota.references), (by_appeal, quota.products))
+    """The best that pass the filter. `score` gives what the query's words find in each segment."""
+    searches: tuple[Callable[[], list[_Place]], ...] = (
+        lambda: _by_score(parts, score(), quota),
+        lambda: _by_appeal(parts, photo, quota) if photo else [],
     )
+    if photo and sum(part.size for part in parts) > SIDE_BY_SIDE:
+        scored, alike = fan_out(lambda number: searches[number](), len(searches))
+    else:
+        scored, alike = (search() for search in searches)
     return Shortlist(
-        [_hit(place.segment, place.slot, place.merit, photo) for place in scored_first],
-        [_hit(place.segment, place.slot, 0, photo) for place in alike_first],
+        [_hit(place.segment, place.slot, place.merit, photo) for place in scored],
+        [_hit(place.segment, place.slot, 0, photo) for place in alike],
     )
 
 
@@ -117,21 +105,67 @@ class _Place(NamedTuple):
     slot: int
 
 
+def _by_score(
+    parts: Sequence[LiveSegment[ProductPostings]], scores: Sequence[Scored], quota: Quota
+) -> list[_Place]:
+    """A catalog so small that all of it fits the shortlist gives all of it, scoring or not: its
+    vocabulary was fitted to too little to be trusted with ruling anything out."""
+    tiny, places = sum(part.size for part in parts) <= quota.references, list[_Place]()
+    least = -1.0 if tiny else 0.0
+    for part, scored in zip(parts, scores, strict=True):
+        slots, merits = scored
+        if tiny:
+            merits = np.bincount(slots, merits, len(part.live)).astype(float)
+            slots = np.arange(len(merits))
+        owners, passing = part.segment.owners[slots], part.passing(quota.wanted)
+        rows = _best_rows(merits, owners, passing, least, quota.references)
+        places += map(_Place, merits[rows].tolist(), repeat(part.segment), slots[rows].tolist())
+        places, least = _first(places, quota.references, least)
+    return places
+
+
+def _by_appeal(
+    parts: Sequence[LiveSegment[ProductPostings]], photo: Vectors, quota: Quota
+) -> list[_Place]:
+    size, with_text = sum(part.size for part in parts), bool(photo.scales[0, TEXT])
+    query, places, least = aim(photo.folded(np.arange(2))[0]), list[_Place](), -math.inf
+    for part in parts:
+        segment, passing = part.segment, part.passing(quota.wanted)
+        pool = max(POOL * part.size // size, part.size // POOL_SHARE, 4 * quota.products)
+        if len(passing) <= pool or with_text:
+            owners = np.flatnonzero(passing)
+        else:
+            owners = nearest(_sketches(segment), query, passing, pool)
+        appeal, slots = segment.postings.vectors.appeal(photo, segment.starts, owners, TEXT_PULL)
+        rows = np.flatnonzero(appeal > least)
+        if len(rows):
+            rows = rows[np.argsort(-appeal[rows], kind="stable")[: quota.products]]
+            places += map(_Place, appeal[rows].tolist(), repeat(segment), slots[rows].tolist())
+            places, least = _first(places, quota.products, least)
+    return places
+
+
+def _first(places: list[_Place], most: int, least: float) -> tuple[list[_Place], float]:
+    """The best, and the merit that another must now exceed to be among them."""
+    best = sorted(places, key=itemgetter(0), reverse=True)[:most]
+    return best, best[-1].merit if len(best) == most > 0 else least
+
+
 @kernel
-def _best_slots(scores: F64, owners: I64, passing: Bools, floor: float, most: int) -> I64:
-    """Best first, and the earlier of two equals. A product's slots lie side by side."""
+def _best_rows(scores: F64, owners: I64, passing: Bools, floor: float, most: int) -> I64:
+    """Best first, and the earlier of two equals, with only a few of each owner."""
     best = np.empty(most + 1, np.int64)
     count, least = 0, floor
-    for slot in range(len(scores) if most else 0):
-        if scores[slot] > least and passing[owners[slot]]:
+    for row in range(len(scores) if most else 0):
+        if scores[row] > least and passing[owners[row]]:
             place = count
-            while place and scores[best[place - 1]] < scores[slot]:
+            while place and scores[best[place - 1]] < scores[row]:
                 best[place] = best[place - 1]
                 place -= 1
-            best[place] = slot
+            best[place] = row
             kept, own = 0, 0
             for other in best[: count + 1]:
-                same = owners[other] == owners[slot]
+                same = owners[other] == owners[row]
                 own += same
                 if not (same and own > REFERENCES_PER_PRODUCT):
                     best[kept] = other
@@ -146,29 +180,6 @@ def _sketches(segment: Segment[ProductPostings]) -> U64:
     if "sketches" not in segment.derived:
         segment.derived["sketches"] = sketch(segment.postings.vectors.folded(segment.starts))
     return cast("U64", segment.derived["sketches"])
-
-
-def _best_products(
-    segment: Segment[ProductPostings], owners: I64, photo: Vectors, most: int
-) -> list[_Place]:
-    """Of these products, each with its closest reference."""
-    vectors, with_text = segment.postings.vectors, photo.scales[0, TEXT]
-    if not len(owners):
-        return []
-    counts = segment.starts[owners + 1] - segment.starts[owners]
-    firsts = np.cumsum(counts) - counts
-    slots = np.repeat(segment.starts[owners] - firsts, counts) + np.arange(counts.sum())
-    shares = vectors.scores(photo, SIMILARITY, slots)
-    appeal = np.add.reduceat(shares, firsts)
-    if with_text:
-        appeal += TEXT_PULL * np.add.reduceat(vectors.scores(photo, TEXT, slots), firsts) / counts
-    best = np.argsort(-appeal, kind="stable")[:most]
-    return [
-        _Place(merit, segment, int(slots[first + shares[first : first + count].argmax()]))
-        for merit, first, count in zip(
-            *(column[best].tolist() for column in (appeal, firsts, counts)), strict=True
-        )
-    ]
 
 
 def _hit(segment: Segment[ProductPostings], slot: int, score: float, photo: Vectors | None) -> Hit:

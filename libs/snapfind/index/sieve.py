@@ -6,15 +6,17 @@ and reads one word for each phrase, where a binary search of the row would wait 
 
 import numpy as np
 
-from snapfind.arrays import I32, I64, U32, U64, kernel
+from snapfind.arrays import I32, I64, U32, U64, kernel, prefetch
 from snapfind.phrases.candidates import WORD_BITS, WORD_MASK
 from snapfind.phrases.layout import LAYOUT_BITS
 
-FEWEST_POSTINGS = 1 << 22  # a smaller index is mostly in the processor's cache, and has no sieve
+# A catalog with a smaller vocabulary has under 7,000 references, and is quick without a sieve.
+FEWEST_WORDS = 20_000
+_AHEAD = 512  # phrases whose words are on their way from memory
 
 
 def sieve_of(rows: U32, entries: U32) -> U32:
-    return _filled(rows, entries) if len(entries) >= FEWEST_POSTINGS else np.empty(0, np.uint32)
+    return _filled(rows, entries) if len(rows) > FEWEST_WORDS else np.empty(0, np.uint32)
 
 
 @kernel
@@ -28,18 +30,17 @@ def probes_of(keys: I64) -> U64:
 
 @kernel
 def sifted(sieve: U32, rows: U32, probes: U64) -> I32:
-    """The positions of the phrases that may have postings: all that do, and 4% of the others."""
+    """The positions of the phrases that may have postings: all that do, and 3% of the others."""
     passed, count = np.arange(len(probes), dtype=np.int32), np.uint64(0)
     if not len(sieve):
         return passed
-    cells = np.empty(len(probes), np.uint32)
+    cells = np.zeros(len(probes) + _AHEAD, np.uint32)
     for phrase in range(len(probes)):
         cells[phrase] = _cell(rows, probes[phrase])
-    for phrase in range(len(probes)):  # so short a loop lets many reads wait for memory together
-        cells[phrase] = sieve[cells[phrase]]
     for phrase in range(len(probes)):
+        prefetch(sieve.ctypes.data + 4 * cells[phrase + _AHEAD])
         passed[count] = phrase
-        count += np.uint64(not np.uint32(probes[phrase] & ~cells[phrase]))
+        count += np.uint64(not np.uint32(probes[phrase] & ~sieve[cells[phrase]]))
     return passed[:count]
 
 

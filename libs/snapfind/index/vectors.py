@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from snapfind.arrays import F32, I8, I64, kernel, prefetch
+from snapfind.arrays import F32, F64, I8, I64, kernel, prefetch
 from snapfind.embedding.layout import POOLED, SUBJECT, WIDTH, Embedding
 from snapfind.embedding.metric import DIMENSIONS, Metric
 
@@ -70,12 +70,10 @@ class Vectors:
         kept = [(p, slice(None) if moves.min() >= 0 else moves >= 0) for p, moves in parts]
         return cls.joined([cls(part.codes[rows], part.scales[rows]) for part, rows in kept])
 
-    def scores(self, query: "Vectors", part: int, slots: I64) -> F32:
-        """The dot products of one part of these slots with the same part of the query."""
-        start, end = _EDGES[part : part + 2]
-        sums = dots(self.codes, slots, start, query.codes[0, start:end])
-        scores: F32 = sums * self.scales[slots, part] * query.scales[0, part]
-        return scores
+    def appeal(self, query: "Vectors", starts: I64, products: I64, pull: float) -> tuple[F64, I64]:
+        """Each product's SIMILARITY plus `pull` times its TEXT, and its most similar slot."""
+        asked = query.codes[0], query.scales[0]
+        return _appeal(self.codes, self.scales, starts, products, *asked, pull)
 
     def cosines(self, query: "Vectors", first: int, end: int) -> tuple[float, float, float, float]:
         """Of the product that has these slots, for each of the four parts."""
@@ -108,17 +106,50 @@ def dots(codes: I8, slots: I64, start: int, query: I8) -> F32:
 
 
 @kernel
+def _appeal(
+    codes: I8, scales: F32, starts: I64, products: I64, query: I8, steps: F32, pull: float
+) -> tuple[F64, I64]:
+    counts = starts[products + 1] - starts[products]
+    slots, row = np.empty(counts.sum(), np.int64), 0
+    for product in products:
+        for slot in range(starts[product], starts[product + 1]):
+            prefetch(scales.ctypes.data + slot * scales.strides[0])
+            slots[row] = slot
+            row += 1
+    shares = _part(codes, scales, slots, SIMILARITY, query, steps)
+    texts = _part(codes, scales, slots, TEXT, query, steps)
+    appeal, closest, end = np.zeros(len(products)), np.empty(len(products), np.int64), 0
+    for number, count in enumerate(counts):
+        best, end = end, end + count
+        for row in range(best, end):
+            appeal[number] += shares[row] + pull * texts[row] / count
+            best = row if shares[row] > shares[best] else best
+        closest[number] = slots[best]
+    return appeal, closest
+
+
+@kernel
+def _part(codes: I8, scales: F32, slots: I64, part: int, query: I8, steps: F32) -> F32:
+    """The dot products of one part of these slots with the same part of the query."""
+    if not steps[part]:
+        return np.zeros(len(slots), np.float32)
+    sums = dots(codes, slots, _EDGES[part], query[_EDGES[part] : _EDGES[part + 1]])
+    for row in range(len(slots)):
+        sums[row] *= scales[slots[row], part] * steps[part]
+    return sums
+
+
+@kernel
 def _cosines(
     codes: I8, scales: F32, first: int, end: int, query: I8, steps: F32
 ) -> tuple[float, float, float, float]:
-    slots, found = np.arange(first, end), np.zeros((4, end - first))
-    for part in range(4):
-        if steps[part]:
-            rows = slots[:1] if part == NAME else slots
-            sums = dots(codes, rows, _EDGES[part], query[_EDGES[part] : _EDGES[part + 1]])
-            for row in range(len(rows)):
-                found[part, row] = sums[row] * scales[rows[row], part] * steps[part]
-    return found[SIMILARITY].sum(), found[RESEMBLANCE].max(), found[TEXT].mean(), found[NAME, 0]
+    slots = np.arange(first, end)
+    return (
+        _part(codes, scales, slots, SIMILARITY, query, steps).sum(),
+        _part(codes, scales, slots, RESEMBLANCE, query, steps).max(),
+        _part(codes, scales, slots, TEXT, query, steps).sum() / len(slots),
+        _part(codes, scales, slots[:1], NAME, query, steps)[0],
+    )
 
 
 @kernel

@@ -26,9 +26,10 @@ from snapfind.storage.originals import surviving
 from snapfind.storage.record import Pin
 from snapfind.text.index import OTHER_FORM, Mentions
 
-# A larger partition is not scanned. Its photos are compared if a text names them, and unless there
+# A larger library is not scanned. Its photos are compared if a text names them, and unless there
 # are enough of those to fill the candidates, if they are in the pool that sketches choose.
 SCANNED, NAMED_ENOUGH, POOL = 20_000, 4 * ranking.CANDIDATES, 2_500
+POOL_SHARE = 120  # the pool has one photo in so many, if that is more
 MOST_NAMED = 8 * ranking.CANDIDATES  # that a collage's text search passes on to the partitions
 TOO_FEW = 10  # photos that pass the text filter
 
@@ -110,24 +111,24 @@ class LibraryIndex(FollowedIndex[LibraryGeneration, tuple[Bag, F32], PhotoPostin
     def look_up(
         self,
         pin: Pin,
-        number: int,
+        numbers: Sequence[int],
         method: CollageMethod,
         query: CollageQuery,
         mentions: Mentions,
         most: int,
         patience: float,
     ) -> tuple[PhotoHits, int]:
-        """The best photos of one partition, and the last change that they reflect."""
-        follower = self._followers(pin)[number]
-        if query.histograms.shape[1] != follower.generation.codebooks.size:
+        """The best photos of these partitions, and the last change that they reflect."""
+        generation = self._shelf.get(pin.generation)
+        if query.histograms.shape[1] != generation.codebooks.size:
             raise InvalidInputError(f"the words are not of generation {pin.generation}")
-        partition = follower.reach(pin.change, patience)
+        segments, applied = self._reach(pin, numbers, patience)
         if method is CollageMethod.JIGSAW:
-            parts = [_by_pieces(part, query, mentions) for part in partition.segments]
+            parts = [_by_pieces(part, query, mentions) for part in segments]
         else:
-            pools = _pools(partition.segments, follower.generation.sketcher, query, mentions)
+            pools = _pools(segments, generation.sketcher, query, mentions)
             parts = [_by_embedding(pools, query, mentions)] if pools else []
-        return PhotoHits.best(parts, most, len(query.boxes)), partition.applied
+        return PhotoHits.best(parts, most, len(query.boxes)), applied
 
 
 def _pools(
@@ -145,7 +146,7 @@ def _pools(
         slots = part.segment.slots_of(mentions.references)
         if aim:
             # A small segment gets more than its share, which would leave too much to chance.
-            most = max(POOL * part.size // size, POOL // 10)
+            most = max(POOL * part.size // size, POOL // 10, part.size // POOL_SHARE)
             alike = nearest(part.segment.postings.wholes.sketches, aim, part.live, most)
             slots = np.union1d(slots, alike) if len(slots) else alike
         pools.append((part.segment, slots[part.live[slots]]))

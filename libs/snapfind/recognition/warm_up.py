@@ -32,12 +32,12 @@ def warm_up(model: Model | None = None) -> None:
         PhrasePostings.of([phrases], generation.tree.size),
         WordPostings.of([words], generation.idf),
     )
-    intersect(phrases, [(postings[0], np.ones(1, np.bool_))])
+    scored = intersect(phrases, [(postings[0], np.ones(1, np.bool_))])
     PhrasePostings.merged([(postings[0], np.zeros(1, np.int64))])
     postings[1].cosines(words, generation.idf)
     vectors = Vectors.of_query(plain_metric(), np.ones((3, WIDTH), np.float32), None)
     segment = Segment((Entry("", frozenset(), (0,), ""),), ProductPostings(*postings, vectors))
-    shortlist([LiveSegment(segment)], [np.ones(1)], vectors, Quota(frozenset(), 1, 1))
+    shortlist([LiveSegment(segment)], lambda: scored, vectors, Quota(frozenset(), 1, 1))
     for bits in (sketching.BITS, SKETCH_BITS):
         folded = vectors.folded(segment.starts)[:, :bits]
         nearest(sketch(folded), aim(folded[0]), np.ones(1, np.bool_), 1)

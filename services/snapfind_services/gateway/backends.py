@@ -12,6 +12,7 @@ from snapfind.barcodes.reading import Barcode
 from snapfind.embedding.metric import Grounding
 from snapfind.features.extraction import Features
 from snapfind.imaging.decoding import Frame
+from snapfind.index.partition import calls_for
 from snapfind.index.shortlist import Hit, Quota, Shortlist
 from snapfind.parallel import fan_out
 from snapfind.recognition.method import Method
@@ -148,12 +149,13 @@ class Calls:
         self, pin: Pin, method: Method, query: Quantized, quota: Quota
     ) -> tuple[Shortlist, int]:
         """The best hits of all partitions, and the last change that all of them reflect."""
+        shares = calls_for(pin.partitions)
 
-        def of_partition(number: int) -> index_pb2.LookUpResponse:
+        def of_call(number: int) -> index_pb2.LookUpResponse:
             request = LookUpRequest(
                 generation=pin.generation,
                 partitions=pin.partitions,
-                partition=number,
+                numbers=shares[number],
                 change=pin.change,
                 method=method_number(method),
                 words=query.words,
@@ -164,7 +166,7 @@ class Calls:
             )
             return self.backends.index.LookUp(request, self.left())
 
-        answers = fan_out(of_partition, pin.partitions)
+        answers = fan_out(of_call, len(shares))
         parts = [Shortlist(_hits(answer.scored), _hits(answer.alike)) for answer in answers]
         return Shortlist.merged(parts, quota), min(pin.change, *(a.change for a in answers))
 

@@ -12,6 +12,7 @@ from snapfind.collage.doubt import beyond_doubt
 from snapfind.collage.locating import Located
 from snapfind.collage.method import CollageMethod
 from snapfind.imaging.region import Region
+from snapfind.index.partition import calls_for
 from snapfind.library.index import MOST_NAMED, PhotoHits
 from snapfind.library.library import Library
 from snapfind.parallel import fan_out
@@ -56,12 +57,13 @@ def search_collage(
         mentions = pack_fields(unpack_fields(Mentions, mentions).strongest(MOST_NAMED))
     asked = quantizer_pb2.QuantizeCollageRequest(generation=pin.generation, entities=described)
     query = backends.quantizer.QuantizeCollage(asked, calls.left()).query
+    shares = calls_for(pin.partitions)
 
-    def of_partition(number: int) -> index_pb2.LookUpPhotosResponse:
+    def of_call(number: int) -> index_pb2.LookUpPhotosResponse:
         request = index_pb2.LookUpPhotosRequest(
             generation=pin.generation,
             partitions=pin.partitions,
-            partition=number,
+            numbers=shares[number],
             change=pin.change,
             method=collage_method_number(method),
             query=query,
@@ -70,7 +72,7 @@ def search_collage(
         )
         return backends.index.LookUpPhotos(request, calls.left())
 
-    answers = fan_out(of_partition, pin.partitions)
+    answers = fan_out(of_call, len(shares))
     parts = [unpack_fields(PhotoHits, answer.hits) for answer in answers]
     change = min(text.change, *(answer.change for answer in answers))
     hits = PhotoHits.best(parts, ranking.CANDIDATES, len(elements))

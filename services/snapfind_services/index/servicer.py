@@ -40,7 +40,7 @@ class IndexServicer(IndexServiceServicer):
         )
         found, change = self._index.look_up(
             Pin(request.change, request.generation, request.partitions),
-            request.partition,
+            request.numbers,
             query,
             patience(context),
         )
@@ -55,7 +55,7 @@ class IndexServicer(IndexServiceServicer):
     ) -> LookUpPhotosResponse:
         hits, change = self._photos.look_up(
             Pin(request.change, request.generation, request.partitions),
-            request.partition,
+            request.numbers,
             collage_method_of(request.method),
             unpack_fields(CollageQuery, request.query),
             unpack_fields(Mentions, request.mentions),

@@ -37,7 +37,12 @@ def test_the_best_scores_are_listed_with_a_few_of_each_product(products, gone, w
         if (scores[slot] or part.size <= most) and owner != gone and (owner % 2 or not wanted):
             taken[owner] += 1
             expected += [slot] * (taken[owner] <= lists.REFERENCES_PER_PRODUCT)
-    found = lists.shortlist([part], [scores], None, lists.Quota(wanted, most))
+    found = lists.shortlist(
+        [part],
+        lambda: [(np.flatnonzero(scores), scores[scores > 0])],
+        None,
+        lists.Quota(wanted, most),
+    )
     assert [hit.reference for hit in found.scored] == expected[:most]
 
 
@@ -51,11 +56,14 @@ def test_sketches_lead_to_the_product_that_a_full_scan_finds(monkeypatch):
     def first(product, wanted=frozenset()):
         noise = unit(np.random.default_rng(product).normal(size=(3, WIDTH)).astype(np.float32))
         photo = Vectors.of_query(metric, unit(looks[product, 1] + 1.3 * noise), None)
-        return lists.shortlist([part], [np.zeros(1200)], photo, lists.Quota(wanted, 0, 3)).alike[0]
+        return lists.shortlist(
+            [part], lambda: [(np.arange(0), np.zeros(0))], photo, lists.Quota(wanted, 0, 3)
+        ).alike[0]
 
     scanned = [first(product) for product in range(4, 24)]
     assert [hit.reference for hit in scanned] == [2 * product + 1 for product in range(4, 24)]
     monkeypatch.setattr(lists, "POOL", 12)
+    monkeypatch.setattr(lists, "SIDE_BY_SIDE", 0)
     assert [first(product) for product in range(4, 24)] == scanned
     assert part.segment.derived["sketches"].shape == (8, 600)
     assert first(3).reference // 2 != 3

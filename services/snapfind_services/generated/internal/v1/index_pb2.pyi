@@ -26,7 +26,7 @@ class LookUpRequest(_message.Message):
 
     GENERATION_FIELD_NUMBER: _builtins.int
     PARTITIONS_FIELD_NUMBER: _builtins.int
-    PARTITION_FIELD_NUMBER: _builtins.int
+    NUMBERS_FIELD_NUMBER: _builtins.int
     CHANGE_FIELD_NUMBER: _builtins.int
     METHOD_FIELD_NUMBER: _builtins.int
     WORDS_FIELD_NUMBER: _builtins.int
@@ -37,7 +37,6 @@ class LookUpRequest(_message.Message):
     generation: _builtins.int
     partitions: _builtins.int
     """How many partitions the generation has."""
-    partition: _builtins.int
     change: _builtins.int
     """The last change that the caller knows of."""
     method: _recognition_pb2.Method.ValueType
@@ -50,6 +49,10 @@ class LookUpRequest(_message.Message):
     products: _builtins.int
     """The most products to return by their embeddings."""
     @_builtins.property
+    def numbers(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
+        """Those to look in."""
+
+    @_builtins.property
     def tags(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """A product must have all of these."""
 
@@ -58,7 +61,7 @@ class LookUpRequest(_message.Message):
         *,
         generation: _builtins.int = ...,
         partitions: _builtins.int = ...,
-        partition: _builtins.int = ...,
+        numbers: _abc.Iterable[_builtins.int] | None = ...,
         change: _builtins.int = ...,
         method: _recognition_pb2.Method.ValueType = ...,
         words: _builtins.bytes = ...,
@@ -69,7 +72,7 @@ class LookUpRequest(_message.Message):
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["change", b"change", "codes", b"codes", "generation", b"generation", "method", b"method", "partition", b"partition", "partitions", b"partitions", "products", b"products", "references", b"references", "tags", b"tags", "words", b"words"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["change", b"change", "codes", b"codes", "generation", b"generation", "method", b"method", "numbers", b"numbers", "partitions", b"partitions", "products", b"products", "references", b"references", "tags", b"tags", "words", b"words"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -150,7 +153,7 @@ class LookUpPhotosRequest(_message.Message):
 
     GENERATION_FIELD_NUMBER: _builtins.int
     PARTITIONS_FIELD_NUMBER: _builtins.int
-    PARTITION_FIELD_NUMBER: _builtins.int
+    NUMBERS_FIELD_NUMBER: _builtins.int
     CHANGE_FIELD_NUMBER: _builtins.int
     METHOD_FIELD_NUMBER: _builtins.int
     QUERY_FIELD_NUMBER: _builtins.int
@@ -159,7 +162,6 @@ class LookUpPhotosRequest(_message.Message):
     generation: _builtins.int
     """As in LookUpRequest."""
     partitions: _builtins.int
-    partition: _builtins.int
     change: _builtins.int
     method: _compose_pb2.CollageMethod.ValueType
     query: _builtins.bytes
@@ -167,12 +169,16 @@ class LookUpPhotosRequest(_message.Message):
     mentions: _builtins.bytes
     """From the text service."""
     limit: _builtins.int
+    @_builtins.property
+    def numbers(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
+        """Those to look in."""
+
     def __init__(
         self,
         *,
         generation: _builtins.int = ...,
         partitions: _builtins.int = ...,
-        partition: _builtins.int = ...,
+        numbers: _abc.Iterable[_builtins.int] | None = ...,
         change: _builtins.int = ...,
         method: _compose_pb2.CollageMethod.ValueType = ...,
         query: _builtins.bytes = ...,
@@ -181,7 +187,7 @@ class LookUpPhotosRequest(_message.Message):
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["change", b"change", "generation", b"generation", "limit", b"limit", "mentions", b"mentions", "method", b"method", "partition", b"partition", "partitions", b"partitions", "query", b"query"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["change", b"change", "generation", b"generation", "limit", b"limit", "mentions", b"mentions", "method", b"method", "numbers", b"numbers", "partitions", b"partitions", "query", b"query"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -52,7 +52,7 @@ class IndexServiceServicer:
     """
 
     def LookUp(self, request, context):
-        """Gives one partition's best references that pass a filter. First replays the change log up to
+        """Gives some partitions' best references that pass a filter. First replays the change log up to
         `change`, for as long as the deadline allows.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)

@@ -17,7 +17,7 @@ class IndexServiceStub:
 
     def __init__(self, channel: _grpc.Channel) -> None: ...
     LookUp: _grpc.UnaryUnaryMultiCallable[_index_pb2.LookUpRequest, _index_pb2.LookUpResponse]
-    """Gives one partition's best references that pass a filter. First replays the change log up to
+    """Gives some partitions' best references that pass a filter. First replays the change log up to
     `change`, for as long as the deadline allows.
     """
     LookUpPhotos: _grpc.UnaryUnaryMultiCallable[_index_pb2.LookUpPhotosRequest, _index_pb2.LookUpPhotosResponse]
@@ -32,7 +32,7 @@ class IndexServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _index_pb2.LookUpRequest,
         context: _grpc.ServicerContext,
     ) -> _index_pb2.LookUpResponse:
-        """Gives one partition's best references that pass a filter. First replays the change log up to
+        """Gives some partitions' best references that pass a filter. First replays the change log up to
         `change`, for as long as the deadline allows.
         """
 
