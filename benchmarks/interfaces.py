@@ -24,6 +24,8 @@ from snapfind.recognition.warm_up import warm_up
 from snapfind_services.assembly import open_gateway
 from snapfind_services.gateway.api import CALLS
 from snapfind_services.gateway.http.endpoint import PATH_FIELD
+from snapfind_services.generated.v1.recognition_pb2 import RecognizeRequest
+from snapfind_services.generated.v1.recognition_pb2_grpc import RecognitionServiceStub
 from snapfind_services.runtime.allocator import keep_freed_memory
 from snapfind_services.settings import Settings
 
@@ -42,12 +44,14 @@ class Step:
 
 
 def main(data: Path) -> None:
-    """DATA is a folder with a catalog and a library, and no work left to do."""
+    """DATA is a folder with the covers, perhaps a library, and no work left to do."""
     keep_freed_memory()
-    steps, times = _steps(), dict[str, list[list[float]]]()
+    times = dict[str, list[list[float]]]()
     with DataFolder(data) as held, open_gateway(held, Settings()) as gateway:
         warm_up(held.model)
         print(f"{held.images.count()} references, {held.library.photos.count()} photos")
+        steps = _catalog_steps(gateway.channel)
+        steps += [] if held.library.is_empty() else _library_steps()
         with serving(data) as server:
             ways: list[Callable[[Step], Callable[[], object]]] = [
                 lambda step: _by_channel(gateway.channel, step),
@@ -70,21 +74,36 @@ def main(data: Path) -> None:
     server_start.__exit__(None, None, None)
 
 
-def _steps() -> list[Step]:
-    photo = SETS["covers"].queries[0].image.read_bytes()
-    clip = min((ROOT / "speech").rglob("*.wav")).read_bytes()
+def _catalog_steps(channel: grpc.Channel) -> list[Step]:
+    def first(*, examined: bool) -> bytes:
+        for image in (query.image.read_bytes() for query in SETS["covers"].queries):
+            answer = RecognitionServiceStub(channel).Recognize(
+                RecognizeRequest(image=image, explain=True)
+            )
+            if ("examine" in answer.explanation.milliseconds) == examined:
+                return image
+        raise ValueError("DATA does not hold the covers")
+
+    photo, hard = first(examined=False), first(examined=True)
     new, recognize = {"product_id": "benchmark"}, ("recognize", "FILE")
-    elements = [{"keyword": "dog", "box": BOX}]
-    collage = json.dumps({"elements": [{"keyword": "dog", "box": list(BOX.values())}]}).encode()
     return [
-        Step("recognise, 640 px JPEG", "Recognize", {}, photo, recognize),
+        Step("recognise, 640 px JPEG, at a glance", "Recognize", {}, photo, recognize),
         Step("recognise, 12 MP JPEG", "Recognize", {}, _enlarged(photo, "JPEG"), recognize),
         Step("recognise, 12 MP HEIC", "Recognize", {}, _enlarged(photo, "HEIF"), recognize),
+        Step("recognise, 640 px JPEG, closely", "Recognize", {}, hard, recognize),
         Step("similar products", "FindSimilar", {}, photo, ("similar", "FILE")),
         Step("create a product", "CreateProduct", {"product": new | {"name": "New"}}),
         Step("add its image", "CreateReferenceImage", {"reference_image": new}, photo),
         Step("delete it", "DeleteProduct", new),
         Step("list 100 products", "ListProducts", {}),
+    ]
+
+
+def _library_steps() -> list[Step]:
+    clip = min((ROOT / "speech").rglob("*.wav")).read_bytes()
+    elements = [{"keyword": "dog", "box": BOX}]
+    collage = json.dumps({"elements": [{"keyword": "dog", "box": list(BOX.values())}]}).encode()
+    return [
         Step("list 100 photos", "ListPhotos", {}, command=("photos", "list")),
         Step("listen to a clip", "Listen", {}, clip, ("listen", "FILE")),
         Step("exemplars", "SuggestExemplars", {"keyword": "dog"}, command=("exemplars", "dog")),

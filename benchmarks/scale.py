@@ -31,7 +31,9 @@ from snapfind.index.following import FollowedIndex
 from snapfind.index.partition import Partition, calls_for
 from snapfind.index.segment import LiveSegment, Segment, merge_segments
 from snapfind.index.shortlist import Quota
-from snapfind.library.index import MOST_NAMED
+from snapfind.index.sketches import nearest
+from snapfind.library.index import MOST_NAMED, POOL_SHARE, Wholes
+from snapfind.library.sketching import Sketcher
 from snapfind.parallel import parallel_map
 from snapfind.recognition import fusion, geometry
 from snapfind.recognition.method import Method
@@ -91,12 +93,15 @@ def photos(data: Path, most: int = SIZES[-1]) -> None:
         likenesses = map(library.photos.blobs.likeness, whole.references.tolist())
         bags = [generation.codebooks.bag(likeness.pieces) for likeness in likenesses]
         collages = []
-        for line in list(read_collages(ROOT / "scenes/collages.jsonl"))[::8]:
+        for line in list(read_collages(ROOT / "scenes/collages.jsonl"))[::4]:
             keywords = [element.keyword for element in line.elements]
             vectors = [real.model.embed_keyword(keyword) for keyword in keywords]
             boxes = np.tile([0, 0, 1.0, 1], (len(keywords), 1))
             query = collage_query(generation, boxes, vectors, [[] for _ in keywords])
             collages.append((query, library.text.search(keywords, pin.change)[0]))
+
+    kept = np.mean([_kept(generation.sketcher, whole.postings.wholes, q) for q, _ in collages])
+    print(f"A pool of 1 in {POOL_SHARE} real photos has {100 * kept:.0f}% of the best three.")
 
     def look_up(data: Holdings, pin: Pin, query: CollageQuery, mentions: Mentions) -> object:
         asked = CollageMethod.AUTO, query, mentions.strongest(MOST_NAMED), ranking.CANDIDATES, 0
@@ -111,6 +116,15 @@ def photos(data: Path, most: int = SIZES[-1]) -> None:
     segment = functools.partial(synthetic.photo_segment, whole.postings.wholes, bags, generation)
     ways = {way: functools.partial(look_ups, not way) for way in ("", ", no text")}
     _grow(lambda data: (data.library.index, data.library.shelf), generation, segment, ways, most)
+
+
+def _kept(sketcher: Sketcher, photos: Wholes, query: CollageQuery) -> float:
+    """The share of the best three photos, by looks alone, that sketches choose."""
+    cosines = photos.codes @ query.wholes.T * photos.scales[:, None]
+    best = np.argsort(-ranking.chances(0 * cosines, cosines).mean(axis=1))[:3]
+    aim, count = sketcher.of_keywords(query.wholes), len(cosines)
+    pool = nearest(photos.sketches, aim, np.ones(count, np.bool_), count // POOL_SHARE)
+    return float(np.isin(best, pool).mean())
 
 
 def _scaled(mentions: Mentions, factor: float, size: int) -> Mentions:

@@ -54,14 +54,13 @@ def main(
     cache: Path,
     sets: Annotated[list[str], typer.Option("--set")] = ["covers", "grocery"],  # noqa: B006
     photos: int = 100,
-    local: Annotated[list[str], typer.Option(help="The sets for COLMAP.")] = ["covers"],  # noqa: B006
     plot: Path | None = None,
 ) -> None:
     """CACHE keeps the imports and the peers' indexes."""
     keep_freed_memory()
     found = {}
     for name in sets:
-        found[name] = results = _contest(SETS[name], cache, photos, with_colmap=name in local)
+        found[name] = results = _contest(SETS[name], cache, photos)
         tuned = next(result for result in results if result.name == "tuned")
         rows = [
             [
@@ -77,7 +76,7 @@ def main(
         _plot(found, plot)
 
 
-def _contest(data_set: DataSet, cache: Path, photos: int, *, with_colmap: bool) -> list[Result]:
+def _contest(data_set: DataSet, cache: Path, photos: int) -> list[Result]:
     listed = read_source(data_set.catalog).listings.values()
     owners, images = zip(*((one.product_id, p) for one in listed for p in one.images), strict=True)
     index, every = embedded(images, cache, data_set.name), data_set.queries
@@ -116,7 +115,7 @@ def _contest(data_set: DataSet, cache: Path, photos: int, *, with_colmap: bool) 
         results["tuned"] = replace(results["tuned"], rate=rate)
         for way, pid in pids.items():
             results[way] = replace(results[way], memory=megabytes(pid))
-    if with_colmap and shutil.which("colmap"):
+    if shutil.which("colmap"):
         catalog = colmap.indexed(images, cache / f"{data_set.name}.colmap")
         rows, times = colmap.retrieve(catalog, [query.image for query in queries])
         right = [r >= 0 and owners[r] == q.product_id for r, q in zip(rows, queries, strict=True)]

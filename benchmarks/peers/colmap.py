@@ -9,6 +9,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 WORDS, VERIFIED = 32_768, 10
+TRAINED_ON = 400  # images at most; they have over ten descriptors for each word
 
 
 def indexed(images: Sequence[Path], folder: Path) -> Path:
@@ -16,7 +17,13 @@ def indexed(images: Sequence[Path], folder: Path) -> Path:
     if not (folder / "index.bin").exists():
         shutil.rmtree(folder, ignore_errors=True)
         _extract(images, folder, "r")
-        _run(folder, "vocab_tree_builder", vocab_tree_path="tree.bin", num_visual_words=WORDS)
+        _run(
+            folder,
+            "vocab_tree_builder",
+            vocab_tree_path="tree.bin",
+            num_visual_words=WORDS,
+            max_num_images=min(TRAINED_ON, len(images)),
+        )
         (folder / "one.txt").write_text("r0.jpg\n")
         first = {"query_image_list_path": "one.txt", "output_index_path": "index.bin"}
         _run(folder, "vocab_tree_retriever", vocab_tree_path="tree.bin", **first)

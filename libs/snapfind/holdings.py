@@ -52,6 +52,11 @@ class Holdings:
         self.library = Library(record, blobs, self.model, snapshots, text)
         self.gallery = Gallery(self.library)
 
+    def sweep(self) -> None:
+        """Delete the blobs that a crash left without a row."""
+        self.images.sweep()
+        self.library.photos.sweep()
+
     def __enter__(self) -> Self:
         return self
 

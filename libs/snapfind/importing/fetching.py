@@ -2,7 +2,7 @@
 
 import functools
 import threading
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
@@ -34,7 +34,7 @@ class Fetcher:
         self.computing = threading.Semaphore(WORKERS)
 
     def map(
-        self, work: Callable[[_Item], _Result], items: Sequence[_Item], *, remote: bool
+        self, work: Callable[[_Item], _Result], items: Iterable[_Item], *, remote: bool
     ) -> Iterator[_Result]:
         if not remote:
             yield from parallel_map(work, items, ahead=BATCH, workers=WORKERS)

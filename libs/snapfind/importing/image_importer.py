@@ -20,13 +20,13 @@ from snapfind.importing.fetching import BATCH, Fetcher
 from snapfind.importing.listings import Failure, ListedImage, Listing
 from snapfind.importing.options import Options
 from snapfind.importing.provenance import Provenance, forget, note, recall, source_key
-from snapfind.importing.summary import Summary
+from snapfind.importing.summary import Added, Summary
 from snapfind.storage.record import Write
 
 _OWNER = "product_id"
 
 
-@dataclass
+@dataclass(eq=False)
 class _Product:
     listing: Listing
     whole: bool  # whether it lists all its images, and each could be read
@@ -66,42 +66,59 @@ def import_images(
     advance: Callable[[], object],
 ) -> None:
     """Each listing comes with whether it is whole. Nothing goes before its successor is stored."""
-    products, wanted = list[_Product](), list[_Wanted]()
-    with data.record.reading() as connection:
-        for listing, whole in listings:
-            if listing.pictures:
-                digests = set(data.images.of(connection, listing.product_id).values())
-                recalled = recall(connection, _OWNER, listing.product_id)
-                products.append(_Product(listing, whole, digests, recalled))
-                wanted += _wanted(products[-1])
     fetcher, embed = Fetcher(options), data.record.pin().embedded
+    doubtful = list[_Product]()  # the only ones that are kept to the end
 
-    def find(one: _Wanted) -> _Found | Failure:
+    def find(one: _Wanted) -> tuple[_Wanted, _Found | Failure]:
         try:
-            return _find(data, fetcher, one, embed=embed, dry_run=options.dry_run)
+            return one, _find(data, fetcher, one, embed=embed, dry_run=options.dry_run)
         except SnapfindError as error:
-            return Failure(one.source, str(error))
+            return one, Failure(one.source, str(error))
 
     def news() -> Iterator[tuple[_Wanted, _Found]]:
-        remote = any(one.image.is_remote for one in wanted)
-        for one, found in zip(wanted, fetcher.map(find, wanted, remote=remote), strict=True):
-            advance()
-            if isinstance(found, Failure):
-                summary.failures.append(found)
-                one.product.whole = False
-            elif options.dry_run or (found.provenance == one.known and not found.staged):
-                _count(summary, one, found, new=found.provenance.sha256 not in one.product.digests)
-            else:
-                yield one, found
+        remote = any(image.is_remote for listing, _ in listings for image in listing.pictures)
+        wanted = (one for product in _products(data, listings) for one in _wanted(product))
+        results = fetcher.map(find, wanted, remote=remote)
+        for product, group in itertools.groupby(results, lambda result: result[0].product):
+            unstored = False
+            for one, found in group:
+                advance()
+                if isinstance(found, Failure):
+                    summary.failures.append(found)
+                    product.whole = False
+                elif options.dry_run or (found.provenance == one.known and not found.staged):
+                    _count(summary, one, found, new=found.provenance.sha256 not in product.digests)
+                else:
+                    unstored = True
+                    yield one, found
+            if product.recalled and (unstored or product.stale()):
+                doubtful.append(product)
 
     ready = news()
     while batch := list(itertools.islice(ready, BATCH)):
         with data.record.writing() as write:
             for one, found in batch:
                 _store(data, write, one, found, summary)
-    for product in products:
+    for product in doubtful:
         if product.stale():
             _prune(data, product, summary)
+
+
+def _products(data: Holdings, listings: Sequence[tuple[Listing, bool]]) -> Iterator[_Product]:
+    """Those with images, and what the record has of each."""
+    pictured = (pair for pair in listings if pair[0].pictures)
+    while batch := list(itertools.islice(pictured, BATCH)):
+        with data.record.reading() as connection:
+            products = [
+                _Product(
+                    listing,
+                    whole,
+                    set(data.images.of(connection, listing.product_id).values()),
+                    recall(connection, _OWNER, listing.product_id),
+                )
+                for listing, whole in batch
+            ]
+        yield from products
 
 
 def _wanted(product: _Product) -> Iterator[_Wanted]:
@@ -142,7 +159,8 @@ def _store(data: Holdings, write: Write, one: _Wanted, found: _Found, summary: S
     owner, new = one.product.listing.product_id, False
     try:
         if found.staged:
-            summary.added.append((one.source, data.images.insert(write, found.staged)))
+            stored = data.images.insert(write, found.staged)
+            summary.added.append(Added(one.source, owner, stored.reference_image_id))
             new = True
         else:
             data.products.require(write.connection, owner)

@@ -76,8 +76,7 @@ def run_rebuild(data: Holdings, progress: Progress, *, auto: bool | None) -> dic
         number = data.trainer.retrain(embedded=embedded)
         if not data.library.is_empty():
             data.library.trainer.retrain()
-        data.images.sweep()
-        data.library.photos.sweep()
+        data.sweep()
     return {"generation": number, **vars(data.index.size(data.record.pin()))}
 
 

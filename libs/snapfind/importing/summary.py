@@ -2,8 +2,8 @@
 
 from collections import Counter
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
-from snapfind.catalog.models import ReferenceImage
 from snapfind.importing.listings import Failure
 
 COUNTED = {
@@ -13,11 +13,18 @@ COUNTED = {
 }
 
 
+class Added(NamedTuple):
+    """A new image."""
+
+    source: str  # where it was listed
+    product_id: str
+    reference_image_id: str
+
+
 @dataclass
 class Summary:
     failures: list[Failure] = field(default_factory=list)
-    # Each new image, with where it was listed.
-    added: list[tuple[str, ReferenceImage]] = field(default_factory=list, compare=False)
+    added: list[Added] = field(default_factory=list, compare=False)
     # Of a dry run: each change, as what it is to and what would happen.
     plan: list[tuple[str, str]] = field(default_factory=list)
     dry_run: bool = False

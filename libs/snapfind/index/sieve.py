@@ -10,13 +10,14 @@ from snapfind.arrays import I32, I64, U32, U64, kernel, prefetch
 from snapfind.phrases.candidates import WORD_BITS, WORD_MASK
 from snapfind.phrases.layout import LAYOUT_BITS
 
-# A catalog with a smaller vocabulary has under 7,000 references, and is quick without a sieve.
-FEWEST_WORDS = 20_000
+# With fewer of both, a catalog has under 7,000 references, and is quick enough without a sieve.
+FEWEST_WORDS, FEWEST_POSTINGS = 20_000, 1 << 22
 _AHEAD = 512  # phrases whose words are on their way from memory
 
 
 def sieve_of(rows: U32, entries: U32) -> U32:
-    return _filled(rows, entries) if len(rows) > FEWEST_WORDS else np.empty(0, np.uint32)
+    large = len(rows) > FEWEST_WORDS or len(entries) > FEWEST_POSTINGS
+    return _filled(rows, entries) if large else np.empty(0, np.uint32)
 
 
 @kernel

@@ -13,6 +13,8 @@ from snapfind.vocabulary.tree import VocabularyTree, train_tree
 # N, for each codebook. An exemplar has only some dozens of pieces, and must share words with a
 # photo of another object altogether, so the words are few and broad.
 COLOUR_WORDS, TEXTURE_WORDS = 300, 70
+# How a piece's weight is shared among its nearest words, since many lie between two.
+VOTES = np.array([0.5, 0.3, 0.2])
 
 
 @dataclass(frozen=True)
@@ -34,11 +36,13 @@ class Codebooks:
         return self.colours.size + self.textures.size
 
     def bag(self, pieces: Pieces) -> Bag:
-        colours = self.colours.quantize(_padded(pieces.colours))[:, 0]
-        textures = self.textures.quantize(pieces.textures)[:, 0] + self.colours.size
-        words, owners = np.unique(np.concatenate([colours, textures]), return_inverse=True)
-        weights = np.bincount(owners, pieces.weights, len(words))
-        sums = [np.bincount(owners, pieces.weights * at, len(words)) for at in pieces.centres.T]
+        colours = self.colours.quantize(_padded(pieces.colours), len(VOTES))
+        textures = self.textures.quantize(pieces.textures, len(VOTES)) + self.colours.size
+        words, owners = np.unique(np.vstack([colours, textures]).ravel(), return_inverse=True)
+        weights, *sums = (
+            np.bincount(owners, np.outer(pieces.weights * factor, VOTES).ravel(), len(words))
+            for factor in (1, *pieces.centres.T)
+        )
         centres = np.stack(sums, axis=1) / weights[:, None]
         return Bag(words.astype(np.int32), weights.astype(np.float32), centres.astype(np.float32))
 

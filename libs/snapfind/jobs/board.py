@@ -23,6 +23,7 @@ KEPT_JOBS = 1_000
 UNCLAIMED_AGE = timedelta(days=1)  # of a part that no job names
 _UPLOADS = "uploads"
 _UNFINISHED = jobs.c.state.in_(["waiting", "running"])
+_BACKLOG = sa.select(sa.func.count()).where(_UNFINISHED)
 
 
 class Note(Model):
@@ -80,8 +81,7 @@ class Jobs:
         if not all(re.fullmatch("[0-9a-f]{32}", part) for part in parts):
             raise InvalidInputError("part_ids: each must be one that an upload returned")
         with self._record.writing() as write:
-            waiting = write.connection.execute(sa.select(sa.func.count()).where(_UNFINISHED))
-            if waiting.scalar_one() >= limits.WAITING_JOBS:
+            if write.connection.execute(_BACKLOG).scalar_one() >= limits.WAITING_JOBS:
                 raise OverloadedError(f"{limits.WAITING_JOBS} jobs are waiting; try again later")
             # Ids count down, so that a listing starts with the newest.
             row = {"job_id": f"{(1 << 63) - time.time_ns():016x}", "kind": kind, "task": task}
@@ -105,6 +105,10 @@ class Jobs:
         oldest = sa.select(sa.func.max(jobs.c.job_id)).where(_UNFINISHED).group_by(jobs.c.kind)
         with self._record.glancing() as connection:
             return connection.scalars(oldest).all()
+
+    def backlog(self) -> int:
+        with self._record.glancing() as connection:
+            return connection.execute(_BACKLOG).scalar_one()
 
     def unfinished(self) -> list[Job]:
         with self._record.glancing() as connection:

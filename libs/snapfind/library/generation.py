@@ -2,7 +2,7 @@
 
 import functools
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 
 import numpy as np
 
@@ -40,10 +40,9 @@ class LibraryGeneration:
     @classmethod
     def from_bytes(cls, data: bytes) -> "LibraryGeneration":
         arrays = unpack(FORMAT, data)
+        sketcher = Sketcher(*(arrays[field.name] for field in fields(Sketcher)))
         trees = (VocabularyTree(arrays[f"{t}.centres"], arrays[f"{t}.links"]) for t in _TREES)
-        return cls(
-            Codebooks(*trees), arrays["centre"], Sketcher(arrays["middle"], arrays["directions"])
-        )
+        return cls(Codebooks(*trees), arrays["centre"], sketcher)
 
 
 starter_generation = functools.partial(LibraryGeneration.fit, (), ())

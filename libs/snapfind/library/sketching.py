@@ -20,22 +20,27 @@ BITS = 256
 @dataclass(frozen=True)
 class Sketcher:
     middle: F32  # (WIDTH,) the average photo
-    directions: F32  # (BITS, WIDTH)
+    for_photos: F32  # (BITS, WIDTH)
+    for_keywords: F32
 
     @classmethod
     def fit(cls, pooled: Sequence[F32]) -> "Sketcher":
         if not pooled:
-            return cls(np.zeros(WIDTH, np.float32), np.eye(BITS, WIDTH, dtype=np.float32))
+            plain = np.eye(BITS, WIDTH, dtype=np.float32)
+            return cls(np.zeros(WIDTH, np.float32), plain, plain)
         middle = np.mean(pooled, axis=0)
         centred = np.stack(pooled) - middle
-        main = np.linalg.eigh(centred.T @ centred)[1].T[-BITS:]
-        # Mixed by a Hadamard matrix, so that each sign carries an equal share of the variance.
+        variances, directions = np.linalg.eigh(centred.T @ centred / len(pooled))
+        # Shrinking the photos by this and stretching the text keeps their products, with the least
+        # noise from taking signs. A Hadamard matrix then gives each sign an equal share.
+        stretch = (np.abs(variances[-BITS:]) + 1e-6) ** 0.25
         mixing = functools.reduce(np.kron, [np.array([[1, 1], [1, -1]])] * (BITS.bit_length() - 1))
-        return cls(middle, (mixing @ main).astype(np.float32))
+        maps = (mixing * stretch**power @ directions.T[-BITS:] for power in (-1, 1))
+        return cls(middle, *(one.astype(np.float32) for one in maps))
 
     def of_photos(self, pooled: F32) -> U64:
-        return sketch((pooled - self.middle) @ self.directions.T)
+        return sketch((pooled - self.middle) @ self.for_photos.T)
 
     def of_keywords(self, wholes: F32) -> Aim:
         """For the photos that are like all of the (entities, WIDTH)."""
-        return aim(np.einsum("bw,w->b", self.directions, wholes.sum(axis=0)))
+        return aim(np.einsum("bw,w->b", self.for_keywords, wholes.sum(axis=0)))

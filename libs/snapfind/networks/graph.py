@@ -7,10 +7,11 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from pydantic_settings import BaseSettings, SettingsConfigDict
 from safetensors import SafetensorError, safe_open
 
 from snapfind.arrays import F32
-from snapfind.errors import StoredFormatError
+from snapfind.errors import ConflictError, StoredFormatError
 from snapfind.parallel import CORES
 
 # OpenVINO imports its model converter if it can, and that reports the import to Intel.
@@ -97,6 +98,12 @@ class Weights:
         return StoredFormatError(f"{self._path} is damaged, or of another model: {error}")
 
 
+class _Runtime(BaseSettings):
+    model_config = SettingsConfigDict(env_prefix="SNAPFIND_", env_ignore_empty=True)
+
+    device: str = "AUTO"  # OpenVINO's name for an Intel GPU if there is one, and else the processor
+
+
 class Network:
     """A compiled graph. Calls from several threads take turns, and each uses every core."""
 
@@ -108,10 +115,18 @@ class Network:
             "ENABLE_CPU_PINNING": False,
         }
         model = openvino.Model([ops.result(output) for output in outputs], list(sources))
+        device = _Runtime().device
         if model.is_dynamic():
             # OpenVINO's fused attention is wrong for 16 keys or more once it has run with fewer.
-            settings["SNIPPETS_MODE"] = "DISABLE"
-        self._request = openvino.compile_model(model, "CPU", settings).create_infer_request()
+            device, settings["SNIPPETS_MODE"] = "CPU", "DISABLE"
+        # In 16 bits a GPU could overflow on the few huge activations.
+        each = {"CPU": settings, "GPU": {"INFERENCE_PRECISION_HINT": "f32"}}
+        try:
+            compiled = openvino.compile_model(model, device, {"DEVICE_PROPERTIES": each})
+        except RuntimeError as error:
+            cause = str(error).strip().splitlines()[-1]
+            raise ConflictError(f"SNAPFIND_DEVICE: cannot run on {device}: {cause}") from error
+        self._request = compiled.create_infer_request()
         self._turn = threading.Lock()
 
     def __call__(self, *inputs: F32) -> tuple[F32, ...]:

@@ -17,6 +17,7 @@ from snapfind.holdings import Holdings
 from snapfind.imaging.decoding import decode
 from snapfind.imaging.encoding import encode_jpeg
 from snapfind.imaging.region import Region
+from snapfind.importing.summary import Added
 from snapfind.index.shortlist import Hit, Quota
 from snapfind.parallel import parallel_map
 from snapfind.recognition import geometry
@@ -67,19 +68,16 @@ class Enrolment:
         rivals = [(others[r], theirs) for r, theirs in blobs.surviving_features(others).items()]
         return warnings(image, features, rivals, embedded=pin.embedded)
 
-    def check_all(
-        self, images: Sequence[tuple[str, ReferenceImage]]
-    ) -> Iterator[tuple[str, ImageWarning]]:
-        """The warnings of each image that is still there, with the image's label."""
+    def check_all(self, images: Sequence[Added]) -> Iterator[tuple[str, ImageWarning]]:
+        """The warnings of each image that is still there, with where it was listed."""
 
-        def check(image: ReferenceImage) -> list[ImageWarning]:
+        def check(image: Added) -> list[ImageWarning]:
             with suppress(NotFoundError):
-                return self.check(image)
+                return self.check(self.data.images.get(image.product_id, image.reference_image_id))
             return []
 
-        checked = parallel_map(check, (image for _, image in images))
-        for (label, _), found in zip(images, checked, strict=True):
-            yield from ((label, warning) for warning in found)
+        for image, found in zip(images, parallel_map(check, images), strict=True):
+            yield from ((image.source, warning) for warning in found)
 
     def _locate(self, request: ConfirmPhotoRequest, references: list[int]) -> Region | None:
         pin, region = self.data.record.pin(), request.region if request.HasField("region") else None

@@ -66,7 +66,7 @@ class Tasks:
         if moment > self._next_sweep:  # offered once, since any worker may be the one to do it
             found["sweep"], self._next_sweep = [""], moment + SWEEP_SECONDS
         for kind, subjects in found.items():
-            waiting = len(data.jobs.unfinished()) if kind == "job" and subjects else len(subjects)
+            waiting = data.jobs.backlog() if kind == "job" and subjects else len(subjects)
             metrics.TASKS_WAITING.labels(kind).set(waiting)
         self._resting = {task: end for task, end in list(self._resting.items()) if end > moment}
         tasks = (Task(kind, subject) for kind in KINDS for subject in found[kind])
@@ -95,8 +95,7 @@ class Tasks:
             if task.kind == "training":
                 self._trainers[task.subject].keep_up(wait=False)
             elif task.kind == "sweep":
-                self._data.images.sweep()
-                self._data.library.photos.sweep()
+                self._data.sweep()
             elif task.subject in self._data.gallery.waiting():
                 self._data.gallery.make(task.subject)
 

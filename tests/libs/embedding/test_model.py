@@ -9,6 +9,8 @@ from PIL import Image, ImageDraw
 
 from snapfind.embedding.copies import SIDE, made_up_photo
 from snapfind.embedding.layout import POOLED
+from snapfind.errors import ConflictError
+from snapfind.networks.graph import Network, ops, source
 
 
 def drawing(colour, shape):
@@ -28,6 +30,15 @@ def test_images_and_text_meet(model):
 @pytest.mark.parametrize("text", ["", "x " * 5000, "<eos>\x00🍌"], ids=["empty", "long", "odd"])
 def test_any_text_has_an_embedding(model, text):
     assert np.linalg.norm(model.embed_text(text)) == pytest.approx(1, abs=1e-4)
+
+
+def test_a_device_that_is_not_there_is_named(monkeypatch):
+    x = source(2)
+    monkeypatch.setenv("SNAPFIND_DEVICE", "CPU")
+    assert Network([x], [ops.negative(x)])(np.float32([[1, -2]]))[0].tolist() == [[-1, 2]]
+    monkeypatch.setenv("SNAPFIND_DEVICE", "ABACUS")
+    with pytest.raises(ConflictError, match="SNAPFIND_DEVICE: cannot run on ABACUS"):
+        Network([x], [ops.negative(x)])
 
 
 def test_the_runtime_is_loaded_without_its_telemetry():

@@ -6,6 +6,7 @@ import pytest
 
 from snapfind.data_folder import DataFolder
 from snapfind.generations import training
+from snapfind.index import partition
 from snapfind.index.shortlist import Quota
 from snapfind.recognition.method import Method
 from tests.support.pictures import add_image, add_product, photo_file
@@ -62,6 +63,7 @@ def test_partitions_give_the_answers_of_one_index(data, ask, monkeypatch):
     for seed in range(1, 9):
         add_product(data, seed, category="odd" if seed % 2 else "even")
     monkeypatch.setattr(training, "PARTITION_REFERENCES", 3)
+    monkeypatch.setattr(partition, "PARTITIONS_PER_CALL", 2)
     data.trainer.retrain()
     add_product(data, 9)
     assert data.record.pin().partitions == 3

@@ -63,6 +63,14 @@ def test_the_outline_leaves_out_a_packshots_margin(data, ask):
     np.testing.assert_allclose(corners(ask(photo_file(4))), scene(4)[1], atol=12)
 
 
+def test_a_product_that_is_small_in_the_photo_gets_a_closer_look(ask):
+    photo = Image.fromarray(clutter(3))
+    photo.paste(pack(2).resize((49, 70), Image.Resampling.LANCZOS), (280, 190))
+    answer = ask(saved(photo), explain=True)
+    assert (ids(answer)[0], "examine" in answer.explanation.milliseconds) == ("p2", True)
+    np.testing.assert_allclose(corners(answer)[::2], [(280, 190), (329, 260)], atol=4)
+
+
 def test_a_region_picks_one_of_two_products(ask):
     both = encode_jpeg(np.hstack([scene(1)[0], scene(2)[0]]))
     assert ask(both, region={"right": 0.5, "bottom": 1}).match == "p1"
