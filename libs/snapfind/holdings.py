@@ -18,10 +18,10 @@ from snapfind.index.catalog_index import CatalogIndex
 from snapfind.index.snapshot_files import SnapshotFiles
 from snapfind.jobs.board import Jobs
 from snapfind.library.library import Library
-from snapfind.storage.blobs import Blobs
+from snapfind.storage.blobs import Blobs, FolderBlobs
 from snapfind.storage.record import Record
 from snapfind.text.postings import TextEngine
-from snapfind.verification.verifier import Verifier
+from snapfind.verification.verifier import FROM_A_BUCKET, FROM_A_FOLDER, Verifier
 
 
 class Holdings:
@@ -48,7 +48,8 @@ class Holdings:
         self.shelf = Shelf(blobs, "generations", Generation.from_bytes, starter_generation)
         self.index = CatalogIndex(record, self.images.blobs, self.embeddings, self.shelf, snapshots)
         self.trainer = CatalogTrainer(self.images, self.embeddings, self.shelf, self.index)
-        self.verifier = Verifier(self.images, self.shelf)
+        cached = FROM_A_FOLDER if isinstance(blobs, FolderBlobs) else FROM_A_BUCKET
+        self.verifier = Verifier(self.images, self.shelf, cached)
         self.library = Library(record, blobs, self.model, snapshots, text)
         self.gallery = Gallery(self.library)
 

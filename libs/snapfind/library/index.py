@@ -28,7 +28,7 @@ from snapfind.text.index import OTHER_FORM, Mentions
 
 # A larger library is not scanned. Its photos are compared if a text names them, and unless there
 # are enough of those to fill the candidates, if they are in the pool that sketches choose.
-SCANNED, NAMED_ENOUGH, POOL = 20_000, 4 * ranking.CANDIDATES, 2_500
+SCANNED, NAMED_ENOUGH, POOL = 20_000, 4 * ranking.CANDIDATES, 5_000
 POOL_SHARE = 120  # the pool has one photo in so many, if that is more
 MOST_NAMED = 8 * ranking.CANDIDATES  # that a collage's text search passes on to the partitions
 TOO_FEW = 10  # photos that pass the text filter
@@ -146,7 +146,7 @@ def _pools(
         slots = part.segment.slots_of(mentions.references)
         if aim:
             # A small segment gets more than its share, which would leave too much to chance.
-            most = max(POOL * part.size // size, POOL // 10, part.size // POOL_SHARE)
+            most = max(POOL * part.size // size, POOL // 20, part.size // POOL_SHARE)
             alike = nearest(part.segment.postings.wholes.sketches, aim, part.live, most)
             slots = np.union1d(slots, alike) if len(slots) else alike
         pools.append((part.segment, slots[part.live[slots]]))

@@ -1,6 +1,6 @@
 """What one search found out about a photo, and what follows from it."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -15,6 +15,9 @@ from snapfind.verification.verify import Verification
 # A glance verifies the references that phrases give this share of the best score, and at least the
 # first few. If there are more than the most, print is not going to settle it.
 CONTENDING, FEWEST_CONTENDERS, MOST_CONTENDERS = 0.25, 3, 12
+# A closer look starts with the first few by print and by looks, with those that score more than
+# chance gives, and with those that look nearly as alike as any. They trade time for other products.
+FIRST_SCORED, FIRST_ALIKE, TELLING_SCORE, SIMILARITY_GAP = 4, 3, 2.5, 0.1
 
 
 @dataclass(frozen=True)
@@ -53,7 +56,19 @@ class Findings:
         return outline is not None and places.promising(self.verified.values(), outline)
 
 
-def contenders(hits: Sequence[Hit]) -> Sequence[Hit]:
-    """Those of a shortlist, best first, that a glance verifies."""
+def contenders(shortlist: Shortlist) -> list[Hit]:
+    """The references that a glance verifies."""
+    hits = shortlist.scored
     close = sum(hit.score >= CONTENDING * hits[0].score for hit in hits)
     return hits[: max(close, FEWEST_CONTENDERS)] if close <= MOST_CONTENDERS else []
+
+
+def favourites(shortlist: Shortlist) -> list[Hit]:
+    """By looks or by print. If these give a match, the others could hardly take it away."""
+    least = max((hit.similarity for hit in shortlist.hits), default=0) - SIMILARITY_GAP
+    first = {h.reference for h in shortlist.scored[:FIRST_SCORED] + shortlist.alike[:FIRST_ALIKE]}
+    return [
+        hit
+        for hit in shortlist.hits
+        if hit.reference in first or hit.score >= TELLING_SCORE or hit.similarity >= least
+    ]

@@ -51,4 +51,4 @@ def warm_up(model: Model | None = None) -> None:
     if model:
         model.embed(features.thumbnail)
     query = Query.of(features, generation.tree.quantize(features.descriptors))
-    verify(query, Reference.of(features, generation.tree), Method.PHRASES)
+    verify(query, features, Reference.of(features, generation.tree), Method.PHRASES)

@@ -5,10 +5,10 @@ from typing import TypeAlias
 
 import numpy as np
 
-from snapfind.arrays import I32, I64, Bools, kernel
+from snapfind.arrays import I32, U32, Bools, kernel
 from snapfind.features.grid import BAND
 from snapfind.features.keypoints import ANGLE, SCALE, Descriptors, Keypoints, X, Y, distance, turn
-from snapfind.phrases.candidates import REACH, are_neighbours
+from snapfind.phrases.candidates import REACH, WORD_BITS, are_neighbours
 from snapfind.vocabulary.tree import Words
 
 # (m, 3), sorted by QUERY: a query keypoint, a reference keypoint, their descriptors' distance.
@@ -20,32 +20,36 @@ QUERY, REFERENCE, DISTANCE = range(3)
 FARTHEST = 75_000
 ANGLE_TOLERANCE = 0.6  # radians
 SCALE_TOLERANCE = 1.6  # a ratio
+_ROW_BITS = 32 - WORD_BITS
+_ROW_MASK = (1 << _ROW_BITS) - 1
 
 
-def word_lookup(words: Words) -> I64:
-    """What `word_matches` searches: each keypoint as word << 32 | keypoint, sorted."""
-    return np.sort(words[:, 0].astype(np.int64) << 32 | np.arange(len(words)))
+def word_lookup(words: Words) -> U32:
+    """What `word_matches` searches: each keypoint as word << _ROW_BITS | keypoint, sorted."""
+    return np.sort(
+        words[:, 0].astype(np.uint32) << _ROW_BITS | np.arange(len(words), dtype=np.uint32)
+    )
 
 
 @kernel
-def word_matches(words: Words, query: Descriptors, lookup: I64, reference: Descriptors) -> Matches:
+def word_matches(words: Words, query: Descriptors, lookup: U32, reference: Descriptors) -> Matches:
     """Each query keypoint with the nearest reference keypoint that has one of its words."""
     # Most words are not in the reference at all: a small table of the ones that are says so.
     starts = np.full(4096, -1, np.int32)
     for place in range(len(lookup) - 1, -1, -1):
-        starts[(lookup[place] >> 32) * 4096 // ((lookup[-1] >> 32) + 1)] = place
+        starts[(lookup[place] >> _ROW_BITS) * 4096 // ((lookup[-1] >> _ROW_BITS) + 1)] = place
     matches = np.empty((len(words), 3), np.int32)
     count = 0
     for ours in range(len(words) if len(lookup) else 0):
         best, least = -1, FARTHEST
         for path in range(words.shape[1]):
             word = words[ours, path]
-            place = starts[min(word * 4096 // ((lookup[-1] >> 32) + 1), 4095)]
-            while 0 <= place < len(lookup) and lookup[place] >> 32 <= word:
-                if lookup[place] >> 32 == word:
-                    gap = distance(query, ours, reference, lookup[place] & 0xFFFFFFFF)
+            place = starts[min(word * 4096 // ((lookup[-1] >> _ROW_BITS) + 1), 4095)]
+            while 0 <= place < len(lookup) and lookup[place] >> _ROW_BITS <= word:
+                if lookup[place] >> _ROW_BITS == word:
+                    gap = distance(query, ours, reference, lookup[place] & _ROW_MASK)
                     if gap < least:
-                        best, least = lookup[place] & 0xFFFFFFFF, gap
+                        best, least = lookup[place] & _ROW_MASK, gap
                 place += 1
         if best >= 0:
             matches[count, QUERY], matches[count, REFERENCE] = ours, best

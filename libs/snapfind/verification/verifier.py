@@ -9,6 +9,7 @@ from cachetools import LRUCache, cachedmethod
 
 from snapfind.catalog.references import ReferenceImages
 from snapfind.errors import NotFoundError
+from snapfind.features.extraction import Features
 from snapfind.generations.generation import Generation
 from snapfind.generations.shelf import Shelf
 from snapfind.parallel import CORES, fan_out
@@ -16,15 +17,18 @@ from snapfind.recognition.method import Method
 from snapfind.storage.originals import surviving
 from snapfind.verification.verify import Query, Reference, Verification, verify
 
-PER_THREAD = 8  # references; for fewer, a thread costs more than it saves
-CACHED_REFERENCES = 3_000  # at up to 170 KB each; a miss costs about as much as two verifications
+PER_THREAD = 5  # references; for fewer, a thread costs more than it saves
+PREPARED = 3_000  # references, at 8 KB each; preparing one costs as much as verifying it
+# References whose features are kept, at up to 160 KB each. The system caches a folder's files.
+FROM_A_BUCKET, FROM_A_FOLDER = 3_000, 64
 
 
 class Verifier:
-    def __init__(self, images: ReferenceImages, shelf: Shelf[Generation]) -> None:
+    def __init__(self, images: ReferenceImages, shelf: Shelf[Generation], cached: int) -> None:
         self._images, self._shelf = images, shelf
         self._preloaded: int | None = None
-        self._cache: LRUCache[object, Reference] = LRUCache(CACHED_REFERENCES)
+        self._references: LRUCache[object, Reference] = LRUCache(PREPARED)
+        self._cache: LRUCache[object, Features] = LRUCache(cached)
         self._lock = threading.Lock()
 
     def verify(
@@ -36,27 +40,35 @@ class Verifier:
         def work(_: int) -> None:
             for reference in waiting:
                 with suppress(NotFoundError):  # deleted since it was shortlisted
-                    if seen := verify(query, self._prepared(generation, reference), method):
+                    if seen := verify(query, *self._prepared(generation, reference), method):
                         found[reference] = seen
 
         fan_out(work, min(CORES, 1 + len(references) // PER_THREAD))
         return {reference: found[reference] for reference in references if reference in found}
 
     def preload(self) -> None:
-        """Once a generation, read a catalog that fits the cache, so that no query has to."""
+        """Once a generation, prepare a catalog that fits the cache, so that no query has to."""
         record = self._images.record
         if (generation := record.pin().generation) != self._preloaded:
-            some = sa.select(self._images.table.c.reference).limit(CACHED_REFERENCES + 1)
+            some = sa.select(self._images.table.c.reference).limit(PREPARED + 1)
             with record.glancing() as connection:
                 references = connection.scalars(some).all()
-            if len(references) <= CACHED_REFERENCES:
+            if len(references) <= PREPARED:
                 with self._lock:
-                    self._cache.clear()
-                surviving(lambda reference: self._prepared(generation, reference), references)
+                    self._references.clear()
+                surviving(lambda reference: self._prepared(generation, reference)[1], references)
             self._preloaded = generation
 
+    def _prepared(self, generation: int, reference: int) -> tuple[Features, Reference]:
+        features = self._features(reference)
+        # Features that were lost and made again on another processor can differ by a keypoint.
+        key = generation, reference, len(features.keypoints)
+        return features, self._reference(key, features)
+
     @cachedmethod(lambda self: self._cache, lock=lambda self: self._lock)
-    def _prepared(self, generation: int, reference: int) -> Reference:
-        return Reference.of(
-            self._images.blobs.features(reference), self._shelf.get(generation).tree
-        )
+    def _features(self, reference: int) -> Features:
+        return self._images.blobs.features(reference)
+
+    @cachedmethod(lambda self: self._references, lambda _, key, __: key, lambda self: self._lock)
+    def _reference(self, key: tuple[int, int, int], features: Features) -> Reference:
+        return Reference.of(features, self._shelf.get(key[0]).tree)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from snapfind.arrays import F32, F64, I64, Bools
+from snapfind.arrays import F32, F64, U32, Bools
 from snapfind.features.extraction import Features
 from snapfind.features.grid import Grid, grid_of
 from snapfind.features.keypoints import SCALE
@@ -47,10 +47,9 @@ class Query:
 
 @dataclass(frozen=True)
 class Reference:
-    """A reference, ready to be verified against many queries of one generation."""
+    """What is worked out from a reference's features, once for all queries of a generation."""
 
-    features: Features
-    lookup: I64
+    lookup: U32
     inside: Bools  # the thumbnail's pixels that are surely of the product
     corners: F64  # (4, 2) around the product
 
@@ -58,7 +57,6 @@ class Reference:
     def of(cls, features: Features, tree: VocabularyTree) -> "Reference":
         product = foreground(features.thumbnail)
         return cls(
-            features,
             word_lookup(tree.quantize(features.descriptors)),
             cv2.erode(product.view(np.uint8), _RIM) > 0,
             extent(product, features.size),
@@ -83,9 +81,11 @@ class Verification:
         return cls(**unpack(FORMAT, data))
 
 
-def verify(query: Query, reference: Reference, method: Method) -> Verification | None:
+def verify(
+    query: Query, theirs: Features, reference: Reference, method: Method
+) -> Verification | None:
     """Where and how well the reference appears in the query; None if it does not."""
-    ours, theirs = query.features, reference.features
+    ours = query.features
     matches = word_matches(query.words, ours.descriptors, reference.lookup, theirs.descriptors)
     if method is not Method.WORDS:
         matches = phrase_matches(matches, ours.keypoints, theirs.keypoints)

@@ -1,5 +1,6 @@
 """A recognition query: extract, quantize, look up, verify, decide; at a glance, then closely."""
 
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import sqlalchemy as sa
@@ -11,14 +12,15 @@ from snapfind.catalog.searchable import listed
 from snapfind.catalog.wording import words_found
 from snapfind.embedding.metric import HALF_EXPERIENCE
 from snapfind.features.extraction import Features
-from snapfind.index.shortlist import Quota
+from snapfind.index.shortlist import Hit, Quota
 from snapfind.recognition import fusion, geometry, places
 from snapfind.recognition.decision import MATCH_SCORE, Decision
-from snapfind.recognition.findings import Findings, contenders
+from snapfind.recognition.findings import Findings, contenders, favourites
 from snapfind.recognition.method import Method
 from snapfind.recognition.scanned import Scan, with_barcodes
 from snapfind.recognition.stopwatch import Stopwatch
 from snapfind.storage.record import Pin, Record
+from snapfind.verification.verify import Verification
 from snapfind_services.gateway.backends import Calls, Extracted
 from snapfind_services.generated.internal.v1.features_pb2 import DETAIL_GLANCE, DETAIL_QUERY
 from snapfind_services.generated.v1.recognition_pb2 import Region
@@ -109,16 +111,26 @@ class Pipeline:
         with watch.stage("look_up"):
             found, change = calls.look_up(pin, how.method, query, quota)
             self.degraded |= change < pin.change
-        with watch.stage("verify"):
-            tried = [hit.reference for hit in (contenders(found.hits) if glance else found.hits)]
-            verified = calls.verify(pin, how.method, packed, query, tried if how.verify else [])
         with watch.stage("decide"), self.record.reading() as connection:
             named = listed(connection, [hit.reference for hit in found.hits], how.wanted)
             named = {r: entry for r, entry in named.items() if entry.product_id not in others}
             bonus = self._bonus(connection, {entry.product_id for entry in named.values()})
-        return Findings(
-            features, found, verified, named, bonus, query.grounding, bool(query.codes), not others
-        )
+
+        def verifying(hits: Sequence[Hit], known: Mapping[int, Verification]) -> Findings:
+            with watch.stage("verify"):
+                references = [hit.reference for hit in hits if how.verify]
+                verified = {**known, **calls.verify(pin, how.method, packed, query, references)}
+            looks, alone = bool(query.codes), not others
+            return Findings(features, found, verified, named, bonus, query.grounding, looks, alone)
+
+        if glance:
+            return verifying(contenders(found), {})
+        first = favourites(found) if query.codes and not how.text else found.hits
+        findings, rest = verifying(first, {}), [hit for hit in found.hits if hit not in first]
+        with watch.stage("decide"):
+            if not rest or findings.decision.match:
+                return findings
+        return verifying(rest, findings.verified)
 
     def _at_a_glance(self, photo: Extracted) -> Decision | None:
         if not photo.pixels:
