@@ -26,7 +26,7 @@ Node = Any
 HEAD_WIDTH = 64
 # Activations are rounded to 8 bits in groups of this many. With one scale for a whole layer, its
 # few huge activations would wipe out the rest. Larger groups are faster and less exact.
-GROUP = 64
+GROUP = 128
 
 
 class Weights:
