@@ -32,7 +32,8 @@ from snapfind.index.partition import Partition, calls_for
 from snapfind.index.segment import LiveSegment, Segment, merge_segments
 from snapfind.index.shortlist import Quota
 from snapfind.index.sketches import nearest
-from snapfind.library.index import MOST_NAMED, POOL_SHARE, Wholes
+from snapfind.library.postings import Wholes
+from snapfind.library.searching import MOST_NAMED, POOL_SHARE
 from snapfind.library.sketching import Sketcher
 from snapfind.parallel import parallel_map
 from snapfind.recognition import fusion, geometry

@@ -16,7 +16,7 @@ from snapfind.index.word_postings import WordPostings
 from snapfind.jigsaw.codebooks import Bag
 from snapfind.jigsaw.inverted_file import InvertedFile
 from snapfind.library.generation import LibraryGeneration
-from snapfind.library.index import PhotoPostings, Wholes
+from snapfind.library.postings import PhotoPostings, Wholes
 from snapfind.phrases.candidates import WORD_BITS, WORD_MASK, Phrases
 
 # Of the phrases, the share that are real ones. The others pair the real ones' words anew.

@@ -12,12 +12,14 @@ from snapfind.generations.generation import starter_generation
 from snapfind.index.phrase_postings import PhrasePostings, intersect
 from snapfind.index.segment import Entry, LiveSegment, Segment
 from snapfind.index.shortlist import ProductPostings, Quota, shortlist
+from snapfind.index.sieve import FEWEST_WORDS
 from snapfind.index.sketches import aim, nearest, sketch
 from snapfind.index.vectors import SKETCH_BITS, Vectors
 from snapfind.index.word_postings import WordPostings
 from snapfind.jigsaw.codebooks import Bag
 from snapfind.jigsaw.inverted_file import InvertedFile
 from snapfind.library import sketching
+from snapfind.library.postings import Wholes
 from snapfind.recognition.method import Method
 from snapfind.verification.verify import Query, Reference, verify
 
@@ -33,7 +35,7 @@ def warm_up(model: Model | None = None) -> None:
         WordPostings.of([words], generation.idf),
     )
     scored = intersect(phrases, [(postings[0], np.ones(1, np.bool_))])
-    PhrasePostings.merged([(postings[0], np.zeros(1, np.int64))])
+    PhrasePostings.merged([(PhrasePostings.of([phrases], FEWEST_WORDS), np.zeros(1, np.int64))])
     postings[1].cosines(words, generation.idf)
     vectors = Vectors.of_query(plain_metric(), np.ones((3, WIDTH), np.float32), None)
     segment = Segment((Entry("", frozenset(), (0,), ""),), ProductPostings(*postings, vectors))
@@ -41,7 +43,8 @@ def warm_up(model: Model | None = None) -> None:
     for bits in (sketching.BITS, SKETCH_BITS):
         folded = vectors.folded(segment.starts)[:, :bits]
         nearest(sketch(folded), aim(folded[0]), np.ones(1, np.bool_), 1)
-    segment.slots_of(segment.references)
+    wholes = Wholes(vectors.codes, vectors.scales[0], sketch(folded))
+    wholes.cosines(segment.slots_of(segment.references), vectors.codes)
     patches = patch_map(np.ones((GRID**2, WIDTH), np.float32), np.ones(GRID**2, np.float32))
     heat(
         PatchMap(*(part[None] for part in vars(patches).values())), np.ones((1, WIDTH), np.float32)

@@ -13,8 +13,8 @@ from snapfind.collage.locating import Located
 from snapfind.collage.method import CollageMethod
 from snapfind.imaging.region import Region
 from snapfind.index.partition import calls_for
-from snapfind.library.index import MOST_NAMED, PhotoHits
 from snapfind.library.library import Library
+from snapfind.library.searching import MOST_NAMED, PhotoHits
 from snapfind.parallel import fan_out
 from snapfind.text.index import Mentions
 from snapfind_services.gateway.backends import Calls

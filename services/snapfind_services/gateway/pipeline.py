@@ -111,15 +111,15 @@ class Pipeline:
         with watch.stage("look_up"):
             found, change = calls.look_up(pin, how.method, query, quota)
             self.degraded |= change < pin.change
-        with watch.stage("decide"), self.record.reading() as connection:
-            named = listed(connection, [hit.reference for hit in found.hits], how.wanted)
-            named = {r: entry for r, entry in named.items() if entry.product_id not in others}
-            bonus = self._bonus(connection, {entry.product_id for entry in named.values()})
 
         def verifying(hits: Sequence[Hit], known: Mapping[int, Verification]) -> Findings:
             with watch.stage("verify"):
                 references = [hit.reference for hit in hits if how.verify]
                 verified = {**known, **calls.verify(pin, how.method, packed, query, references)}
+            with watch.stage("decide"), self.record.reading() as connection:
+                named = listed(connection, [hit.reference for hit in found.hits], how.wanted)
+                named = {r: entry for r, entry in named.items() if entry.product_id not in others}
+                bonus = self._bonus(connection, {entry.product_id for entry in named.values()})
             looks, alone = bool(query.codes), not others
             return Findings(features, found, verified, named, bonus, query.grounding, looks, alone)
 

@@ -2,7 +2,7 @@ import numpy as np
 
 from snapfind.embedding.layout import SUBJECT, WIDTH, unit
 from snapfind.embedding.metric import fit_metric, plain_metric
-from snapfind.index.vectors import NAME, RESEMBLANCE, SIMILARITY, Vectors
+from snapfind.index.vectors import Vectors
 
 
 def pictures(random, products, each):
@@ -32,10 +32,11 @@ def test_copies_of_one_picture_give_a_finite_metric():
 
 def test_eight_bit_scores_are_those_of_the_floats():
     (product,), metric = pictures(np.random.default_rng(0), 1, 4), plain_metric()
-    photo, references, slots = product[0], product[1:], np.arange(3)
+    photo, references = product[0], product[1:]
     rows = Vectors.of_product(metric, references, np.zeros(WIDTH, np.float32))
     query, exact = Vectors.of_query(metric, photo, None), references[:, SUBJECT] @ photo[SUBJECT]
-    np.testing.assert_allclose(rows.scores(query, RESEMBLANCE, slots), exact, atol=0.01)
     centroid = np.linalg.norm(references[:, SUBJECT].mean(axis=0))
-    assert abs(rows.scores(query, SIMILARITY, slots).sum() - exact.mean() / centroid**0.5) < 0.01
-    assert not rows.scores(query, NAME, slots).any()
+    expected = [exact.mean() / centroid**0.5, exact.max(), 0, 0]
+    np.testing.assert_allclose(rows.cosines(query, 0, 3), expected, atol=0.01)
+    (appeal,), (closest,) = rows.appeal(query, np.array([0, 3]), np.arange(1), 1.0)
+    assert (abs(appeal - expected[0]) < 0.01, closest) == (True, exact.argmax())

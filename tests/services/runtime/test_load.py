@@ -88,7 +88,7 @@ def test_a_callers_trace_goes_on_through_each_stage_to_the_collector(data):
     root = next(span for span in spans if span.name.endswith("/Recognize"))
     children = [s.name.rpartition("/")[2] for s in spans if s.parent_span_id == root.span_id]
     assert (root.trace_id.hex(), answer.headers["x-request-id"]) == (trace, trace)
-    assert children == ["Extract", "Quantize", "LookUp"]
+    assert children == ["Extract", "Quantize", "LookUp", "Examine", "Quantize", "LookUp"]
 
 
 @pytest.mark.parametrize(
