@@ -1,5 +1,6 @@
 """Deciding by geometry alone: the paper's last step, with a probability for each product."""
 
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 
 import numpy as np
@@ -23,6 +24,9 @@ UNEVEN = 0.2
 # benchmarks/fit_geometry.py. WHICH compares products; PRESENT asks whether one is there at all.
 WHICH = np.array([0.0, 1.4, 2.5, 5.5, 7.7, 3.3, 0.0, 0.0, 0.0, 0.0])
 PRESENT = np.array([0.0, 0.4, 1.6, 0.0, 3.3, 2.0, 2.1, 7.4, 1.0, -5.1])
+
+# Below this belief geometry has found nothing, and the products that share most words rank better.
+FAINT = 0.15
 
 NO_BONUS: Mapping[str, float] = {}
 
@@ -50,6 +54,17 @@ def decide(
             for row, score in zip(rows, scores.tolist(), strict=True)
         ]
     )
+
+
+def by_votes(hits: Sequence[Hit], listed: Mapping[int, Listed], belief: float) -> list[Candidate]:
+    """Products by the summed scores of their hits, best first; they share `belief`."""
+    votes, firsts = defaultdict[str, float](float), dict[str, Listed]()
+    for hit in hits:
+        if hit.score and (entry := listed.get(hit.reference)):
+            votes[entry.product_id] += hit.score
+            firsts.setdefault(entry.product_id, entry)
+    ranked, total = sorted(votes, key=lambda name: -votes[name]), sum(votes.values())
+    return [Candidate(firsts[name], belief * votes[name] / total) for name in ranked]
 
 
 def evidence(

@@ -142,9 +142,21 @@ class Pipeline:
     def _closely(self, photo: Extracted) -> Decision:
         found = self.search(photo.unpacked, photo.embedding)
         with self.watch.stage("decide"):
-            if self.how.method is not Method.AUTO or not found.suggest_more(found.decision):
-                return found.decision
-        return self._with_other_products(found.decision, photo)
+            decision, how = found.decision, self.how
+            more = how.method is Method.AUTO and found.suggest_more(decision)
+        if more:
+            return self._with_other_products(decision, photo)
+        by_phrases = not (found.looks or how.text or how.method is Method.WORDS)
+        if by_phrases and how.verify and decision.belief < geometry.FAINT:
+            return self._guess(photo, decision.belief)
+        return decision
+
+    def _guess(self, photo: Extracted, belief: float) -> Decision:
+        """By single words, for a thing without print, which has no phrases to find."""
+        how = replace(self.how, method=Method.WORDS, verify=False)
+        with self.watch.stage("guess"):
+            found = replace(self, how=how, watch=Stopwatch()).search(photo.unpacked)
+            return Decision(geometry.by_votes(found.shortlist.hits, found.listed, belief))
 
     def _with_other_products(self, first: Decision, whole: Extracted) -> Decision:
         """Find the places that hold a product, then search each without the others."""

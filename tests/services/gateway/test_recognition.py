@@ -1,7 +1,7 @@
 import grpc
 import numpy as np
 import pytest
-from PIL import Image, ImageFilter, ImageOps
+from PIL import Image, ImageDraw, ImageFilter, ImageOps
 
 from snapfind.demo.snapshot import clutter, photograph
 from snapfind.imaging.encoding import encode_jpeg
@@ -69,6 +69,21 @@ def test_a_product_that_is_small_in_the_photo_gets_a_closer_look(ask):
     answer = ask(saved(photo), explain=True)
     assert (ids(answer)[0], "examine" in answer.explanation.milliseconds) == ("p2", True)
     np.testing.assert_allclose(corners(answer)[::2], [(280, 190), (329, 260)], atol=4)
+
+
+def test_phrases_guess_by_words_at_a_thing_that_has_no_layout(data, ask):
+    def heap(seed):
+        image = Image.new("RGB", (400, 400), "white")
+        for spot in np.random.default_rng(seed).integers(0, 380, (120, 2)).tolist():
+            ImageDraw.Draw(image).circle(spot, 9, "orange", "black", 2)
+        return saved(image)
+
+    data.products.create({"product_id": "heap", "name": "Heap"})
+    add_image(data, "heap", heap(0))
+    data.trainer.retrain()
+    answer = ask(heap(1), method=METHOD_PHRASES, explain=True)
+    assert (ids(answer)[0], answer.verdict) == ("heap", VERDICT_NO_MATCH)
+    assert "guess" in answer.explanation.milliseconds
 
 
 def test_a_region_picks_one_of_two_products(ask):

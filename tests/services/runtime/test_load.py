@@ -67,7 +67,7 @@ def test_a_full_queue_refuses_at_once_and_what_was_admitted_outlives_the_stop():
 
 
 def test_a_callers_trace_goes_on_through_each_stage_to_the_collector(data):
-    spans, trace = [], "ab" * 16
+    spans, trace, search = [], "ab" * 16, ["Quantize", "LookUp"]
 
     class Collector(trace_service_pb2_grpc.TraceServiceServicer):
         def Export(self, request, context):  # noqa: N802
@@ -88,7 +88,7 @@ def test_a_callers_trace_goes_on_through_each_stage_to_the_collector(data):
     root = next(span for span in spans if span.name.endswith("/Recognize"))
     children = [s.name.rpartition("/")[2] for s in spans if s.parent_span_id == root.span_id]
     assert (root.trace_id.hex(), answer.headers["x-request-id"]) == (trace, trace)
-    assert children == ["Extract", "Quantize", "LookUp", "Examine", "Quantize", "LookUp"]
+    assert children == ["Extract", *search, "Examine", *search, *search]  # the last is by words
 
 
 @pytest.mark.parametrize(
